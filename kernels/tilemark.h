@@ -108,6 +108,20 @@ tilemark_status tilemark_geqrs(tilemark_context *context, int64_t m, int64_t n, 
                                const tilemark_matrix *a, const void *tau, const tilemark_matrix *b,
                                int64_t *info);
 
+/* A z = w z, for a symmetric or Hermitian A, which is left as it is. w has n entries of the real
+ * type of A's precision in host memory, and receives all eigenvalues in ascending order, bit for
+ * bit the same on every rank. The n x nev matrix Z receives the vectors of the lowest nev; z may be
+ * NULL if nev is 0. If an entry that is read is not finite, the status is TILEMARK_BAD_ARGUMENT. */
+tilemark_status tilemark_syevd(tilemark_context *context, char uplo, int64_t n, int64_t nev,
+                               const tilemark_matrix *a, void *w, const tilemark_matrix *z,
+                               int64_t *info);
+
+/* The same for A z = w B z, with Z' B Z = I. B is left as it is too. If its leading minor of order
+ * i is not positive definite, info is n + i. */
+tilemark_status tilemark_sygvd(tilemark_context *context, char uplo, int64_t n, int64_t nev,
+                               const tilemark_matrix *a, const tilemark_matrix *b, void *w,
+                               const tilemark_matrix *z, int64_t *info);
+
 /* ---- Tiny systems ----
  * These need no context and no MPI. docs/batched.md has the details. */
 
@@ -150,6 +164,18 @@ typedef struct {
 
 void tilemark_configure(tilemark_context *context, const tilemark_settings *settings);
 
+/* The stages of the eigensolver. */
+typedef enum {
+    TILEMARK_STAGE_PREPARE,     /* copy and scale A; factor B, and reduce to the standard problem */
+    TILEMARK_STAGE_BAND,        /* reduce A to a band */
+    TILEMARK_STAGE_TRIDIAGONAL, /* reduce the band to a tridiagonal matrix */
+    TILEMARK_STAGE_SOLVE,       /* find its eigenpairs */
+    TILEMARK_STAGE_TO_BAND,     /* turn its vectors into the band's */
+    TILEMARK_STAGE_TO_DENSE,    /* and those into A's */
+    TILEMARK_STAGE_FINISH,      /* solve with B's factor, and bring Z to the caller's layout */
+    TILEMARK_STAGES
+} tilemark_stage;
+
 /* What the last call did on this rank. */
 typedef struct {
     int64_t work_tile;
@@ -158,6 +184,8 @@ typedef struct {
     int64_t bytes_sent, messages_sent; /* with each collective counted as a ring sends it */
     const char *transport;             /* "nccl", "mpi", or "none" on one rank */
     int64_t fallbacks;                 /* how often a fast method gave way to a safer one */
+    const char *handed_to; /* "cusolver" or "lapack" if that did all the solving, or else NULL */
+    double stage_seconds[TILEMARK_STAGES]; /* a hand-over counts as TILEMARK_STAGE_SOLVE */
 } tilemark_report;
 
 tilemark_report tilemark_last_report(const tilemark_context *context);
