@@ -32,14 +32,19 @@ typedef enum { TILEMARK_CPU, TILEMARK_GPU } tilemark_device;
 /* How data in GPU memory travels. AUTO is NCCL where each rank has its own GPU, and else MPI. */
 typedef enum { TILEMARK_COMM_AUTO, TILEMARK_COMM_NCCL, TILEMARK_COMM_MPI } tilemark_transport;
 
+/* Where an array is: in the memory of the context's device, or in any memory of the host. On the
+ * CPU the two are the same. */
+typedef enum { TILEMARK_DEVICE_MEMORY, TILEMARK_HOST_MEMORY } tilemark_memory;
+
 typedef struct tilemark_context tilemark_context;
 
 /* An operand as ScaLAPACK describes it: a submatrix of a block-cyclic array. */
 typedef struct {
     tilemark_type type;
-    void *data;   /* this rank's column-major array, in the memory of the context's device */
+    void *data;   /* this rank's column-major array */
     int64_t i, j; /* where the operand starts in the array, 1-based */
     int desc[9];  /* ScaLAPACK's descriptor; its BLACS context is ignored */
+    tilemark_memory memory;
 } tilemark_matrix;
 
 /* A zeroed struct, with the grid's shape filled in, asks for the CPU. */
@@ -57,6 +62,10 @@ typedef struct {
  * memory ran out: it holds the message, and is good only for tilemark_destroy. */
 tilemark_status tilemark_create(MPI_Comm comm, const tilemark_setup *setup,
                                 tilemark_context **context);
+
+/* The same with a Fortran handle. docs/examples/tilemark.f90 is a module with the interfaces. */
+tilemark_status tilemark_create_fortran(MPI_Fint comm, const tilemark_setup *setup,
+                                        tilemark_context **context);
 #endif
 
 /* Collective. */

@@ -9,6 +9,13 @@ static void the_library_keeps_its_contract(void **state) {
         0);
 }
 
+static void host_arrays_are_staged(void **state) {
+    (void)state;
+    const char *program = text("%s %s", built("tests/callers/host"), on_gpu() ? "gpu" : "cpu");
+    expect_exit(shell("%s %s 1", launcher(1), program), 0);
+    expect_exit(shell("OMP_NUM_THREADS=1 %s %s 2", launcher(4), program), 0);
+}
+
 /* Against dealing the indices out one at a time. */
 static void local_and_global_indices_agree(void **state) {
     (void)state;
@@ -32,7 +39,8 @@ static void local_and_global_indices_agree(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_library_keeps_its_contract)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_library_keeps_its_contract),
+                                       cmocka_unit_test(host_arrays_are_staged)};
     const struct CMUnitTest cpu_tests[] = {cmocka_unit_test(local_and_global_indices_agree)};
     return run_on_both(tests) + run_on("cpu", cpu_tests);
 }

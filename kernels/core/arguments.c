@@ -78,14 +78,15 @@ static bool accept_axis(tm_context *context, const char *name, const char *what,
 }
 
 bool tm_accept_matrix(tm_context *context, const char *name, const tilemark_matrix *given,
-                      int64_t rows, int64_t cols, tm_matrix *matrix) {
+                      int64_t rows, int64_t cols, tm_part part, tm_intent intent,
+                      tm_matrix *matrix) {
     if (!given)
         return REFUSE("%s is NULL", name);
     const int *desc = given->desc;
-    int64_t type = given->type;
-    digest(context, &type, 1);
-    if ((unsigned)given->type > TILEMARK_Z)
-        return REFUSE("the type of %s is not one of tilemark.h's", name);
+    int64_t shared[] = {given->type, given->memory};
+    digest(context, shared, TM_COUNT(shared));
+    if ((unsigned)given->type > TILEMARK_Z || (unsigned)given->memory > TILEMARK_HOST_MEMORY)
+        return REFUSE("the type or the memory of %s is not one of tilemark.h's", name);
     if (desc[DESC_TYPE] != 1)
         return REFUSE("the descriptor of %s is of type %d, not 1", name, desc[DESC_TYPE]);
     tm_matrix whole = {.rows = context->grid.rows, .cols = context->grid.cols};
@@ -103,6 +104,8 @@ bool tm_accept_matrix(tm_context *context, const char *name, const tilemark_matr
         return REFUSE("the data of %s is NULL", name);
     *matrix = tm_submatrix(whole, tm_span(given->i - 1, given->i - 1 + rows),
                            tm_span(given->j - 1, given->j - 1 + cols));
+    if (given->memory == TILEMARK_HOST_MEMORY)
+        *matrix = tm_stage_operand(context, *matrix, part, intent);
     return true;
 }
 

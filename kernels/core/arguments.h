@@ -13,9 +13,11 @@ bool tm_accept_letter(tm_context *context, const char *name, char letter, const 
                       int *chosen);
 bool tm_accept_uplo(tm_context *context, char uplo, tm_part *part);
 
-/* A rows x cols operand. */
+/* A rows x cols operand, of which the routine uses `part` as `intent` says. `matrix` is in the
+ * device's memory, wherever the caller's is. */
 bool tm_accept_matrix(tm_context *context, const char *name, const tilemark_matrix *given,
-                      int64_t rows, int64_t cols, tm_matrix *matrix);
+                      int64_t rows, int64_t cols, tm_part part, tm_intent intent,
+                      tm_matrix *matrix);
 
 bool tm_accept_same_type(tm_context *context, tm_matrix a, tm_matrix b);
 bool tm_accept_pointer(tm_context *context, const char *name, const void *pointer);

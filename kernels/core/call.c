@@ -1,4 +1,4 @@
-/* The frame of a call: plan, agree, run, agree. */
+/* The frame of a call: plan, agree, run, agree; and around the run, the copies of host operands. */
 #include "kernels/core/arguments.h"
 #include "kernels/core/context.h"
 #include "kernels/core/ops.h"
@@ -46,11 +46,17 @@ static void execute(tm_context *context, tm_stage *plan, tm_stage *run, void *st
     tm_trace_start(context);
     tm_workspace_rewind(context, false);
     plan(context, state);
+    tm_staging_load(context);
     run(context, state);
     tm_finish(context, TM_BULK);
     tm_finish(context, TM_AHEAD);
+    /* No rank changes a host operand unless all have succeeded. */
+    bool failed = context->staging.count > 0 && agree(context, context->info) != TILEMARK_OK;
+    if (!failed)
+        tm_staging_store(context, *context->info != 0);
     tm_trace_deliver(context);
-    agree(context, context->info);
+    if (!failed)
+        agree(context, context->info);
 }
 
 tilemark_status tm_call(tm_context *context, tm_stage *plan, tm_stage *run, void *state,

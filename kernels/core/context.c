@@ -2,6 +2,7 @@
 #include "kernels/core/context.h"
 
 #include "kernels/core/arguments.h"
+#include "kernels/dist/node.h"
 
 #include <stdlib.h>
 
@@ -42,11 +43,18 @@ tilemark_status tilemark_create(MPI_Comm comm, const tilemark_setup *setup,
         open_device(made, setup);
     if (tm_agree(made) == TILEMARK_OK) {
         tm_grid_arrange(made, setup);
+        if (tm_on_gpu(made))
+            made->staging.threads = tm_node_of(made->grid.group[TM_GRID].comm).threads;
         made->ready = tm_agree(made) == TILEMARK_OK;
     }
     if (made->device)
         made->device->ops->leave(made->device);
     return made->failure.status;
+}
+
+tilemark_status tilemark_create_fortran(MPI_Fint comm, const tilemark_setup *setup,
+                                        tilemark_context **context) {
+    return tilemark_create(MPI_Comm_f2c(comm), setup, context);
 }
 
 void tilemark_destroy(tilemark_context *context) {

@@ -3,6 +3,7 @@
 #define TM_CONTEXT_H
 
 #include "kernels/core/device.h"
+#include "kernels/core/staging.h"
 #include "kernels/core/trace.h"
 #include "kernels/core/workspace.h"
 #include "kernels/dist/grid.h"
@@ -13,6 +14,7 @@ typedef struct tilemark_context {
     tm_failure failure;
     tm_grid grid;
     tm_workspace workspace;
+    tm_staging staging;
     tm_trace trace;
     tilemark_settings settings;
     tilemark_report report;

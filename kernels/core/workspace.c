@@ -25,6 +25,7 @@ void *tm_take_packed(tm_context *context, tilemark_type type, int64_t rows, int6
 
 void tm_workspace_rewind(tm_context *context, bool measuring) {
     context->workspace.measuring = measuring;
+    context->staging.count = 0;
     for (int memory = 0; memory < TM_MEMORIES; memory++)
         context->workspace.used[memory] = 0;
 }

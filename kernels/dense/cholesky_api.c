@@ -17,7 +17,8 @@ static void plan_potrf(tm_context *context, void *state) {
     potrf_call *call = state;
     tm_matrix a;
     if (!tm_accept_uplo(context, call->uplo, &call->part) ||
-        !tm_accept_matrix(context, "A", call->given, call->n, call->n, &a) ||
+        !tm_accept_matrix(context, "A", call->given, call->n, call->n, call->part, TM_UPDATED,
+                          &a) ||
         !tm_accept_pointer(context, "info", call->info))
         return;
     int64_t tile = tm_cholesky_tile(context, a);
@@ -51,8 +52,8 @@ static void plan_potrs(tm_context *context, void *state) {
     tm_matrix a;
     tm_matrix b;
     if (tm_accept_uplo(context, call->uplo, &part) &&
-        tm_accept_matrix(context, "A", call->a, call->n, call->n, &a) &&
-        tm_accept_matrix(context, "B", call->b, call->n, call->nrhs, &b) &&
+        tm_accept_matrix(context, "A", call->a, call->n, call->n, part, TM_READ, &a) &&
+        tm_accept_matrix(context, "B", call->b, call->n, call->nrhs, TM_ALL, TM_UPDATED, &b) &&
         tm_accept_same_type(context, a, b))
         call->solve = tm_solve_plan(context, a, part, b);
 }

@@ -17,7 +17,7 @@ typedef struct {
 static void plan_getrf(tm_context *context, void *state) {
     getrf_call *call = state;
     tm_matrix a;
-    if (!tm_accept_matrix(context, "A", call->given, call->m, call->n, &a) ||
+    if (!tm_accept_matrix(context, "A", call->given, call->m, call->n, TM_ALL, TM_UPDATED, &a) ||
         !tm_accept_vector(context, "ipiv", call->ipiv, tm_min(call->m, call->n)) ||
         !tm_accept_pointer(context, "info", call->info))
         return;
@@ -74,8 +74,9 @@ static void plan_getrs(tm_context *context, void *state) {
     getrs_call *call = state;
     tm_matrix a;
     if (!tm_accept_letter(context, "trans", call->trans, "NTC", &call->form) ||
-        !tm_accept_matrix(context, "A", call->a, call->n, call->n, &a) ||
-        !tm_accept_matrix(context, "B", call->given_b, call->n, call->nrhs, &call->b) ||
+        !tm_accept_matrix(context, "A", call->a, call->n, call->n, TM_ALL, TM_READ, &a) ||
+        !tm_accept_matrix(context, "B", call->given_b, call->n, call->nrhs, TM_ALL, TM_UPDATED,
+                          &call->b) ||
         !tm_accept_same_type(context, a, call->b) || !accept_pivots(context, call->ipiv, call->n))
         return;
     call->swaps = tm_swaps_plan(context, call->b, call->n);

@@ -19,7 +19,7 @@ typedef struct {
 static void plan_geqrf(tm_context *context, void *state) {
     geqrf_call *call = state;
     tm_matrix a;
-    if (!tm_accept_matrix(context, "A", call->given, call->m, call->n, &a) ||
+    if (!tm_accept_matrix(context, "A", call->given, call->m, call->n, TM_ALL, TM_UPDATED, &a) ||
         !tm_accept_vector(context, "tau", call->tau, tm_min(call->m, call->n)))
         return;
     int64_t tile = tm_qr_tile(context, a);
@@ -55,8 +55,8 @@ typedef struct {
 static bool plan_product(tm_context *context, ormqr_call *call, const char *name_of_c, tm_matrix *a,
                          tm_matrix *c) {
     int form = 0;
-    if (!tm_accept_matrix(context, "A", call->a, call->m, call->k, a) ||
-        !tm_accept_matrix(context, name_of_c, call->c, call->m, call->n, c) ||
+    if (!tm_accept_matrix(context, "A", call->a, call->m, call->k, TM_ALL, TM_READ, a) ||
+        !tm_accept_matrix(context, name_of_c, call->c, call->m, call->n, TM_ALL, TM_UPDATED, c) ||
         !tm_accept_same_type(context, *a, *c) ||
         !tm_accept_vector(context, "tau", call->tau, call->k) ||
         !tm_accept_letter(context, "trans", call->trans,

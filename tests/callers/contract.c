@@ -2,24 +2,12 @@
  *     contract cpu|gpu
  * On a GPU it makes only calls that touch no array. */
 #include "kernels/tilemark.h"
+#include "tests/callers/expect.h"
 
 #include <math.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { N = 4 };
-
-static int rank;
-static int broken;
-
-#define EXPECT(condition) expect(condition, __LINE__, #condition)
-
-static void expect(bool holds, int line, const char *condition) {
-    broken += !holds;
-    if (!holds)
-        printf("rank %d, line %d: %s\n", rank, line, condition);
-}
 
 static tilemark_matrix square(void *data, int n, int tile) {
     return (tilemark_matrix){TILEMARK_D, data, 1, 1, {1, 0, n, n, tile, tile, 0, 0, n}};
