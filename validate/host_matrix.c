@@ -57,22 +57,35 @@ double complex tm_entry(tilemark_type type, const void *place) {
     return tm_is_single(type) ? *(const float *)place : *(const double *)place;
 }
 
-void tm_host_generate(tm_host_matrix a, const tm_source *source) {
+/* Writes this rank's entries of the source, or says whether they are there. */
+static bool follow_source(tm_host_matrix a, const tm_source *source, bool compare) {
+    bool same = true;
     int64_t *rows = tm_global_indices(a.rows);
     int64_t cols = tm_local_size(a.cols);
-#pragma omp parallel for schedule(guided) if (tm_local_size(a.rows) * cols > WORTH_THREADS)
+#pragma omp parallel for schedule(guided) reduction(& : same) if (tm_local_size(a.rows) * cols > WORTH_THREADS)
     for (int64_t j = 0; j < cols; j++) {
-        double complex values[ROWS_AT_ONCE];
+        double complex values[ROWS_AT_ONCE], rounded[ROWS_AT_ONCE];
         int64_t first = 0;
         int64_t end = 0;
         tm_host_rows_in_part(a, j, &first, &end);
         for (int64_t i = first; i < end; i += ROWS_AT_ONCE) {
             int64_t count = tm_min(ROWS_AT_ONCE, end - i);
             tm_source_column(source, tm_global(a.cols, j), rows + i, count, values);
-            tm_narrow(a.type, values, count, tm_host_at(a, i, j));
+            tm_narrow(a.type, values, count, compare ? rounded : tm_host_at(a, i, j));
+            if (compare)
+                same &= memcmp(rounded, tm_host_at(a, i, j), count * tm_type_size(a.type)) == 0;
         }
     }
     free(rows);
+    return same;
+}
+
+void tm_host_generate(tm_host_matrix a, const tm_source *source) {
+    follow_source(a, source, false);
+}
+
+bool tm_host_matches(tm_host_matrix a, const tm_source *source) {
+    return follow_source(a, source, true);
 }
 
 /* Copies the part's entries in some local columns between a message, where they lie end to end, and

@@ -45,6 +45,9 @@ double complex tm_entry(tilemark_type type, const void *place);
 /* Writes this rank's entries of the source. */
 void tm_host_generate(tm_host_matrix a, const tm_source *source);
 
+/* Whether they are, bit for bit, what that wrote. */
+bool tm_host_matches(tm_host_matrix a, const tm_source *source);
+
 /* Collective over a.comm, whose rank 0 has `whole`. Only a's part is written. */
 void tm_host_scatter(tm_host_matrix a, tm_host_matrix whole);
 void tm_host_gather(tm_host_matrix whole, tm_host_matrix a);

@@ -40,6 +40,9 @@ bool tm_sparse_allocate(tm_sparse *matrix, int64_t rows, int64_t cols, bool is_c
 /* On failure, the message names the file and, where there is one, the line. */
 bool tm_market_read(const char *path, tm_sparse *matrix, tm_message *why);
 
+/* Reads `count` numbers, one a line, as a matrix of one column. */
+bool tm_read_eigenvalues(const char *path, int64_t count, tm_sparse *column, tm_message *why);
+
 void tm_sparse_free(tm_sparse *matrix);
 
 /* If A differs from A' by more than rounding in double, says at which entry. */

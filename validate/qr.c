@@ -6,15 +6,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* What the test vectors multiply a norm by. */
-static long double gain_of(tm_vectors v) {
-    return v.is_identity || v.rows == 0 ? 1 : tm_norm(v) / sqrtl((long double)v.rows);
-}
-
 /* Row j of the result has the norm of column j, times *gain. */
 static tm_vectors columns_of(tm_host_matrix b, bool full, long double *gain) {
     tm_vectors v = tm_test_vectors(b.type, b.rows.size, full);
-    *gain = gain_of(v);
+    *gain = tm_gain(v);
     return tm_apply_last(b, TM_ADJOINT, v);
 }
 
@@ -22,11 +17,10 @@ static tm_vectors columns_of(tm_host_matrix b, bool full, long double *gain) {
 double tm_least_squares_error(tm_host_matrix a, tm_host_matrix x, tm_host_matrix b, bool full) {
     x.rows.size = a.cols.size;
     tm_vectors v = tm_test_vectors(a.type, a.cols.size, full);
-    long double gain = gain_of(v);
+    long double gain = tm_gain(v);
     tm_vectors y = tm_apply_last(a, TM_PLAIN, v);
     long double norm_y = tm_norm(y);
-    for (int64_t k = 0; norm_y > 0 && k < y.rows * y.cols * (y.is_complex ? 2 : 1); k++)
-        y.data[k] = (double)(y.data[k] / norm_y);
+    tm_scale(y, norm_y > 0 ? 1 / norm_y : 1);
     tm_vectors residual = tm_apply(b, TM_ADJOINT, y);
     tm_vectors fitted = tm_apply_last(x, TM_ADJOINT, tm_apply_last(a, TM_ADJOINT, y));
     tm_subtract(residual, fitted);

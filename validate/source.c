@@ -144,11 +144,16 @@ const tm_sparse *tm_source_sparse(const tm_source *source) {
     return source->sparse;
 }
 
+const double *tm_source_eigenvalues(const tm_source *source) {
+    return source->eigenvalues;
+}
+
 void tm_source_free(tm_source *source) {
     if (!source)
         return;
     tm_sparse_free(&source->stencil);
     free(source->table);
+    free(source->eigenvalues);
     free(source->left);
     free(source->right);
     free(source);

@@ -39,6 +39,9 @@ tm_source *tm_source_from_file(const tm_sparse *file);
 /* The stored entries of a file or of a sparse kind, such as a Laplacian; NULL for a dense kind. */
 const tm_sparse *tm_source_sparse(const tm_source *source);
 
+/* The eigenvalues of a Hermitian kind that is made from them, in no order; else NULL. */
+const double *tm_source_eigenvalues(const tm_source *source);
+
 void tm_source_free(tm_source *source);
 
 /* values[k] = A(rows[k], col), for ascending rows. Safe to call from many threads at once. */

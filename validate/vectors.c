@@ -44,8 +44,21 @@ tm_vectors tm_test_vectors(tilemark_type type, int64_t rows, bool full) {
 }
 
 void tm_subtract(tm_vectors x, tm_vectors y) {
+    if (y.is_identity)
+        for (int64_t k = 0; k < x.cols; k++)
+            x.data[(k + k * x.rows) << x.is_complex] -= 1;
+    else
+        for (int64_t k = 0; k < numbers_in(x); k++)
+            x.data[k] -= y.data[k];
+}
+
+void tm_scale(tm_vectors x, long double factor) {
     for (int64_t k = 0; k < numbers_in(x); k++)
-        x.data[k] -= y.data[k];
+        x.data[k] = (double)(x.data[k] * factor);
+}
+
+long double tm_gain(tm_vectors v) {
+    return v.is_identity || v.rows == 0 ? 1 : tm_norm(v) / sqrtl((long double)v.rows);
 }
 
 static long double sum_of_squares(const double *numbers, int64_t count, int64_t step) {

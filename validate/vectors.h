@@ -15,7 +15,7 @@ typedef struct {
     double *data; /* two numbers an entry if is_complex */
     int64_t rows, cols;
     bool is_complex;
-    bool is_identity; /* then there is no data, and it is good only for tm_apply */
+    bool is_identity; /* then there is no data, and it is good only as an operand */
 } tm_vectors;
 
 typedef enum { TM_PLAIN, TM_ADJOINT, TM_ABS, TM_ABS_ADJOINT } tm_form;
@@ -34,8 +34,14 @@ tm_vectors tm_apply_last(tm_host_matrix a, tm_form form, tm_vectors x);
 int tm_stop_blas_threads(void);
 void tm_resume_blas_threads(int threads);
 
-/* X -= Y */
+/* X -= Y, where Y may be the identity. */
 void tm_subtract(tm_vectors x, tm_vectors y);
+
+/* X *= factor */
+void tm_scale(tm_vectors x, long double factor);
+
+/* What test vectors multiply a norm by. */
+long double tm_gain(tm_vectors v);
 
 /* Summed with a range that neither overflows nor underflows. A NaN stays a NaN. */
 long double tm_norm(tm_vectors v);

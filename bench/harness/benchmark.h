@@ -21,6 +21,7 @@ typedef struct {
     bool integers;         /* its entries are int64_t, and its type is TILEMARK_D */
     bool tight;            /* its columns are not padded */
     bool batch;            /* square matrices lie side by side, and `part` is of each */
+    bool kept;             /* an input that our own engines must leave as it was */
     /* Optional. Follows the recipe in place of tm_source_generate. */
     tm_source *(*generate)(const tm_recipe *recipe);
 } tm_array_spec;
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     tm_array_spec array[TM_MOST_ARRAYS];
     int arrays;
+    int result; /* the array that --corrupt spoils */
     int phases; /* how many of the benchmark's phases this case has */
     double flops[TM_MOST_PHASES];
 } tm_problem;
@@ -46,6 +48,7 @@ typedef struct {
 typedef struct {
     tm_check check[TM_MOST_CHECKS];
     int count;
+    char flaw[96]; /* unless empty, why the result is wrong whatever its errors */
 } tm_checks;
 
 typedef struct tm_run tm_run;
@@ -65,7 +68,7 @@ typedef struct {
     /* Optional. Completes or refuses a case, after the harness has done what is common to all. */
     bool (*resolve)(tm_case *c, tm_message *why);
     tm_problem (*describe)(const tm_case *c);
-    /* Collective over the matrices' communicator. --corrupt spoils the first output. */
+    /* Collective over the matrices' communicator. */
     tm_checks (*check)(const tm_case *c, const tm_evidence *evidence);
     /* Optional. Turns whole copies of the inputs into outputs by LAPACKE; returns the info. */
     int64_t (*reference)(const tm_case *c, const tm_host_matrix *arrays);

@@ -13,8 +13,8 @@ enum { TM_UNSET = -1 };
 /* A choice is one of its option's words, spelled as the registry spells it. Unset text is NULL. */
 typedef struct {
     /* The problem */
-    const char *type, *matrix, *file, *rhs, *uplo, *trans;
-    int64_t m, n, nrhs, seed, batch, steps, weak;
+    const char *type, *matrix, *file, *rhs, *uplo, *trans, *vectors, *file_b;
+    int64_t m, n, nrhs, seed, batch, steps, weak, nev, generalized;
     double cond, mem_fraction;
     /* The layout */
     const char *grid, *order;
@@ -35,7 +35,9 @@ typedef struct {
     /* Derived from the above */
     tilemark_type element;
     tm_part part;
-    const tm_sparse *file_matrix, *rhs_matrix;
+    const tm_sparse *file_matrix, *rhs_matrix, *b_matrix;
+    const tm_sparse *file_eigenvalues; /* from the .eig file beside --file, if there is one */
+    int64_t values;           /* the engine returns at least the lowest so many eigenvalues */
     const char *const *files; /* every --file, for a benchmark that takes a sequence */
     int64_t file_count;
 } tm_case;

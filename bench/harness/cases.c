@@ -144,13 +144,14 @@ static bool combination(const tm_cases *cases, int64_t index, tm_planned *planne
     tm_case *c = &planned->c;
     *planned = (tm_planned){0};
     unsigned varied = 0; /* the traits of options that are past their first value */
-    bool varied_cond = false;
+    bool varied_cond = false, varied_nev = false;
     for (int k = tm_option_count - 1; k >= 0; k--) {
         int64_t choice = index % choices(cases, k);
         index /= choices(cases, k);
         tm_case_set(c, &tm_option_table[k], json_array_get(cases->options->values[k], choice));
         varied |= choice > 0 ? tm_option_table[k].traits : 0;
         varied_cond |= choice > 0 && tm_option_table[k].field == offsetof(tm_case, cond);
+        varied_nev |= choice > 0 && tm_option_table[k].field == offsetof(tm_case, nev);
     }
     planned->plugin = tm_plugin_load(cases->benchmark, c->engine);
     const tm_engine *engine = planned->plugin->engine;
@@ -161,9 +162,9 @@ static bool combination(const tm_cases *cases, int64_t index, tm_planned *planne
             return false;
         c->device = "cpu";
     }
-    const char *kind = c->matrix ? c->matrix : cases->benchmark->default_matrix;
     return !(engine->one_rank && varied & TM_LAYOUT) && !(!engine->ours && varied & TM_OURS) &&
-           !(varied_cond && (c->file || !tm_kind_uses_cond(kind)));
+           !(varied_cond && !tm_uses_cond(cases->benchmark, c)) &&
+           !(varied_nev && tm_is(c->vectors, "no"));
 }
 
 static bool is_wanted(const tm_planned *planned) {

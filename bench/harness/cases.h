@@ -41,6 +41,9 @@ bool tm_case_at(const tm_cases *cases, int64_t index, tm_planned *planned);
 /* Completes a case whose fields hold the options' values. */
 bool tm_case_resolve(const tm_cases *cases, tm_planned *planned, tm_message *why);
 
+/* Whether --cond changes a matrix of the case. */
+bool tm_uses_cond(const tm_benchmark *benchmark, const tm_case *c);
+
 bool tm_fits_full_check(const tm_case *c);
 
 /* A rough guess at a case's time on ordinary hardware, for its timeout and the time left. */

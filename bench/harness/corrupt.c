@@ -27,7 +27,7 @@ static void *choose_entry(tm_host_matrix a, bool last) {
 
 /* Searches for the change that lifts the worst error to about 100 times its bound. */
 static void nudge(tm_run *run, void *entry, bool full) {
-    tilemark_type type = run->array[0].spec.type;
+    tilemark_type type = run->array[run->problem.result].spec.type;
     double complex original = entry ? tm_entry(type, entry) : 0;
     double change = 1024 * tm_unit_roundoff(type) * (cabs(original) > 0 ? cabs(original) : 1);
     for (int tries = 0; tries < MOST_TRIES; tries++) {
@@ -43,11 +43,12 @@ static void nudge(tm_run *run, void *entry, bool full) {
 }
 
 void tm_corrupt(tm_run *run, bool full) {
-    const tm_array *array = &run->array[0];
+    const tm_array *array = &run->array[run->problem.result];
     void *entry = choose_entry(array->guarded.operand, tm_is(run->c->corrupt, "nan"));
     int last = entry ? run->team->rank : 0;
     tm_allreduce(run->team->comm, &last, 1, MPI_INT, MPI_MAX);
-    entry = last == run->team->rank ? entry : NULL;
+    /* Copies that differ would fail before any error was looked at. */
+    entry = last == run->team->rank || array->spec.replicated ? entry : NULL;
     double complex not_a_number = NAN;
     if (tm_is(run->c->corrupt, "entry"))
         nudge(run, entry, full);

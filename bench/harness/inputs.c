@@ -4,13 +4,16 @@
 #include "kernels/dist/mpi_wait.h"
 #include "validate/memory.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct input {
     tm_sparse matrix; /* first, so that a pointer to it is one to the input */
     char *path;
-    bool known_hermitian;
+    bool known_hermitian, sought_eigenvalues;
+    tm_sparse eigenvalues;
     struct input *next;
 } input;
 
@@ -52,11 +55,38 @@ bool tm_input_is_hermitian(const tm_sparse *matrix, tm_message *why) {
     return file->known_hermitian;
 }
 
+static bool read_eigenvalues(input *file, tm_message *why) {
+    const char *ending = strcasestr(basename(file->path), ".mtx");
+    if (!ending)
+        return true;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s.eig", (int)(ending - file->path), file->path);
+    return access(path, F_OK) != 0 ||
+           tm_read_eigenvalues(path, file->matrix.rows, &file->eigenvalues, why);
+}
+
+bool tm_input_eigenvalues(const tm_sparse *matrix, const tm_sparse **eigenvalues, tm_message *why) {
+    input *file = (input *)matrix;
+    if (!file->sought_eigenvalues) {
+        int rank = 0;
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+        if (!tm_all_content(MPI_COMM_WORLD, rank != 0 || read_eigenvalues(file, why), why))
+            return false;
+        tm_bcast(MPI_COMM_WORLD, 0, &file->eigenvalues.cols, sizeof file->eigenvalues.cols);
+        if (file->eigenvalues.cols > 0)
+            share(&file->eigenvalues, rank == 0);
+        file->sought_eigenvalues = true;
+    }
+    *eigenvalues = file->eigenvalues.cols > 0 ? &file->eigenvalues : NULL;
+    return true;
+}
+
 void tm_inputs_free(void) {
     while (inputs) {
         input *file = inputs;
         inputs = file->next;
         tm_sparse_free(&file->matrix);
+        tm_sparse_free(&file->eigenvalues);
         free(file->path);
         free(file);
     }

@@ -10,6 +10,10 @@ const tm_sparse *tm_input(const char *path, tm_message *why);
 /* tm_sparse_is_hermitian, worked out once for each input. */
 bool tm_input_is_hermitian(const tm_sparse *input, tm_message *why);
 
+/* The eigenvalues that lie beside an input NAME.mtx or NAME.mtx.gz in NAME.eig, as a column; NULL
+ * if there is no such file. Collective the first time for each input. */
+bool tm_input_eigenvalues(const tm_sparse *input, const tm_sparse **eigenvalues, tm_message *why);
+
 void tm_inputs_free(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "bench/harness/inputs.h"
 #include "bench/harness/json.h"
+#include "bench/harness/stages.h"
 #include "validate/memory.h"
 
 #include <inttypes.h>
@@ -22,6 +23,11 @@ static json_t *hash_of_files(const tm_benchmark *benchmark, const tm_case *c) {
     return json_sprintf("%016" PRIx64, hash);
 }
 
+static void add_hash(json_t *params, const char *key, const tm_sparse *file) {
+    if (file)
+        json_object_set_new(params, key, json_sprintf("%016" PRIx64, file->hash));
+}
+
 json_t *tm_params(const tm_benchmark *benchmark, const tm_case *c, unsigned traits) {
     json_t *params = json_object();
     for (const tm_option *o = tm_option_table; o < tm_option_table + tm_option_count; o++) {
@@ -37,8 +43,9 @@ json_t *tm_params(const tm_benchmark *benchmark, const tm_case *c, unsigned trai
     }
     if (c->file_matrix)
         json_object_set_new(params, "file_hash", hash_of_files(benchmark, c));
-    if (c->rhs_matrix)
-        json_object_set_new(params, "rhs_hash", json_sprintf("%016" PRIx64, c->rhs_matrix->hash));
+    add_hash(params, "rhs_hash", c->rhs_matrix);
+    add_hash(params, "file_b_hash", c->b_matrix);
+    add_hash(params, "eig_hash", c->file_eigenvalues);
     return params;
 }
 
@@ -59,6 +66,37 @@ static json_t *phase_record(double *seconds, int count, double flops) {
     return phase;
 }
 
+static double sum_of_stages(json_t *stages, size_t turn) {
+    double sum = 0;
+    const char *name = NULL;
+    json_t *seconds = NULL;
+    json_object_foreach(stages, name, seconds) {
+        sum += json_number_value(json_array_get(seconds, turn));
+    }
+    return sum;
+}
+
+/* The stages that an engine timed within the one phase (stages.h). The first gets what they leave
+ * of it; if they overlap, they shrink to fit. */
+static void add_stages(json_t *phases, const tm_run *run, double *seconds) {
+    json_t *stages = json_object_get(run->job.notes, TM_STAGES_NOTE);
+    const char *name = NULL;
+    json_t *own = NULL;
+    json_object_foreach(stages, name, own) {
+        for (int k = 0; k < run->result.timed; k++) {
+            size_t turn = (size_t)(run->c->warmup + k);
+            double whole = run->result.seconds[0][k];
+            double sum = sum_of_stages(stages, turn);
+            seconds[k] = json_number_value(json_array_get(own, turn));
+            if (sum > whole)
+                seconds[k] *= whole / sum;
+            else if (json_object_size(phases) == 0)
+                seconds[k] += whole - sum;
+        }
+        json_object_set_new(phases, name, phase_record(seconds, run->result.timed, -1));
+    }
+}
+
 static json_t *phases_record(const tm_run *run) {
     json_t *phases = json_object();
     int count = run->result.timed;
@@ -66,6 +104,7 @@ static json_t *phases_record(const tm_run *run) {
         return phases;
     double *one = tm_allocate(2 * (int64_t)count, sizeof *one);
     double *total = memset(one + count, 0, count * sizeof *total);
+    add_stages(phases, run, one);
     double flops = 0;
     for (int phase = 0; phase < run->problem.phases; phase++) {
         for (int k = 0; k < count; k++) {
@@ -114,7 +153,9 @@ json_t *tm_record(const tm_run *run, const json_t *command) {
                                   result->scatter_seconds, "gather", result->gather_seconds,
                                   "check", result->check_seconds));
     json_object_set_new(record, "checks", checks_record(result));
-    json_object_set(record, "notes", run->job.notes);
+    json_t *notes = json_copy(run->job.notes);
+    json_object_del(notes, TM_STAGES_NOTE);
+    json_object_set_new(record, "notes", notes);
     json_object_set_new(record, "env", tm_environment(run, command));
     return record;
 }

@@ -40,22 +40,39 @@ static bool agrees_with_file(const char *option, int64_t *size, int64_t in_file,
     return true;
 }
 
-static bool read_matrix(const tm_benchmark *benchmark, tm_case *c, tm_message *why) {
-    if (c->matrix || c->mem_fraction != TM_UNSET)
-        return tm_refuse(why, "--file cannot go with --%s", c->matrix ? "matrix" : "mem-fraction");
-    const tm_sparse *a = c->file_matrix = tm_input(c->file, why);
+/* Reads an m x n operand. */
+static bool read_operand(const tm_benchmark *benchmark, tm_case *c, const char *path,
+                         const tm_sparse **matrix, tm_message *why) {
+    const tm_sparse *a = *matrix = tm_input(path, why);
     if (!a)
         return false;
     if (benchmark->square && a->rows != a->cols)
         return tm_refuse(why, "%s is %" PRId64 " x %" PRId64 ", and tm-%s needs a square matrix",
-                         c->file, a->rows, a->cols, benchmark->name);
+                         path, a->rows, a->cols, benchmark->name);
     tm_message cause;
     if (benchmark->hermitian && !tm_input_is_hermitian(a, &cause))
-        return tm_refuse(why, "%s is not %s, as tm-%s needs: %s", c->file,
+        return tm_refuse(why, "%s is not %s, as tm-%s needs: %s", path,
                          a->is_complex ? "Hermitian" : "symmetric", benchmark->name, cause.text);
-    c->matrix = "file";
-    return agrees_with_file("m", &c->m, a->rows, c->file, why) &&
-           agrees_with_file("n", &c->n, a->cols, c->file, why);
+    return agrees_with_file("m", &c->m, a->rows, path, why) &&
+           agrees_with_file("n", &c->n, a->cols, path, why);
+}
+
+static bool read_files(const tm_benchmark *benchmark, tm_case *c, tm_message *why) {
+    if (c->file && c->matrix)
+        return tm_refuse(why, "--file cannot go with --matrix");
+    if ((c->file || c->file_b) && c->mem_fraction != TM_UNSET)
+        return tm_refuse(why, "--%s cannot go with --mem-fraction", c->file ? "file" : "file-b");
+    if (c->file && !read_operand(benchmark, c, c->file, &c->file_matrix, why))
+        return false;
+    c->matrix = c->file ? "file" : c->matrix;
+    const tm_sparse *b = c->file && c->file_b ? tm_input(c->file_b, why) : NULL;
+    if (b && b->rows != c->m)
+        return tm_refuse(why, "%s has %" PRId64 " rows, and %s has %" PRId64, c->file_b, b->rows,
+                         c->file, c->m);
+    if (c->file_b && !read_operand(benchmark, c, c->file_b, &c->b_matrix, why))
+        return false;
+    c->rhs_matrix = c->rhs ? tm_input(c->rhs, why) : NULL;
+    return !c->rhs || c->rhs_matrix;
 }
 
 bool tm_type_holds(const tm_case *c, const tm_sparse *a, const char *path, tm_message *why) {
@@ -74,18 +91,23 @@ bool tm_type_holds(const tm_case *c, const tm_sparse *a, const char *path, tm_me
 
 static bool resolve_type(tm_case *c, tm_message *why) {
     bool complex_file = (c->file_matrix && c->file_matrix->is_complex) ||
-                        (c->rhs_matrix && c->rhs_matrix->is_complex);
+                        (c->rhs_matrix && c->rhs_matrix->is_complex) ||
+                        (c->b_matrix && c->b_matrix->is_complex);
     if (!c->type)
         c->type = complex_file ? "z" : "d";
     c->element = element_of(c->type);
     return tm_type_holds(c, c->file_matrix, c->file, why) &&
-           tm_type_holds(c, c->rhs_matrix, c->rhs, why);
+           tm_type_holds(c, c->rhs_matrix, c->rhs, why) &&
+           tm_type_holds(c, c->b_matrix, c->file_b, why);
 }
 
 /* A batch grows with the ranks, and a matrix's sides with their square root. */
 static bool scale_weakly(tm_case *c, tm_message *why) {
-    if (c->file || c->mem_fraction != TM_UNSET)
-        return tm_refuse(why, "--weak cannot go with --%s", c->file ? "file" : "mem-fraction");
+    if (c->file || c->file_b || c->mem_fraction != TM_UNSET)
+        return tm_refuse(why, "--weak cannot go with --%s",
+                         c->file     ? "file"
+                         : c->file_b ? "file-b"
+                                     : "mem-fraction");
     if (!c->grid && c->batch == TM_UNSET)
         return tm_refuse(why, "--weak needs --batch");
     int64_t ranks = c->p * c->q;
@@ -127,22 +149,24 @@ static bool resolve_size(const tm_cases *cases, tm_case *c, tm_message *why) {
     return true;
 }
 
+bool tm_uses_cond(const tm_benchmark *benchmark, const tm_case *c) {
+    return (c->generalized && !c->file_b) ||
+           (!c->file && tm_kind_uses_cond(c->matrix ? c->matrix : benchmark->default_matrix));
+}
+
 static bool resolve_problem(const tm_cases *cases, tm_case *c, tm_message *why) {
     const tm_benchmark *benchmark = cases->benchmark;
     c->files = cases->files;
     c->file_count = (int64_t)json_array_size(*tm_values_of(cases->options, "file"));
     c->part = !c->uplo ? TM_ALL : tm_is(c->uplo, "L") ? TM_LOWER : TM_UPPER;
-    if (c->file && !read_matrix(benchmark, c, why))
-        return false;
-    c->rhs_matrix = c->rhs ? tm_input(c->rhs, why) : NULL;
-    if ((c->rhs && !c->rhs_matrix) || !resolve_type(c, why) || !resolve_size(cases, c, why))
+    if (!read_files(benchmark, c, why) || !resolve_type(c, why) || !resolve_size(cases, c, why))
         return false;
     c->matrix = c->matrix ? c->matrix : benchmark->default_matrix;
     tm_recipe recipe = tm_spec_of_a(c, benchmark->hermitian).recipe;
     tm_message cause;
     if (!c->file && !tm_recipe_check(&recipe, &cause))
         return tm_refuse(why, "--matrix %s: %s", c->matrix, cause.text);
-    if (c->file || !tm_kind_uses_cond(c->matrix))
+    if (!tm_uses_cond(benchmark, c))
         c->cond = TM_UNSET;
     return true;
 }
@@ -158,12 +182,16 @@ static void resolve_layout(const tm_engine *engine, tm_case *c) {
         c->grid = "1x1";
         c->order = "col";
         c->rsrc = c->csrc = 0;
-        c->mb = c->nb = c->mb_b = c->nb_b = tm_max(c->n, 1);
+        c->mb = c->nb = c->mb_b = c->nb_b = c->mb_z = c->nb_z = tm_max(c->n, 1);
     }
     c->nb = or_else(c->nb, or_else(c->mb, tm_is(c->device, "gpu") ? 512 : 256));
     c->mb = or_else(c->mb, c->nb);
     c->nb_b = or_else(c->nb_b, c->nb);
     c->mb_b = or_else(c->mb_b, c->mb);
+    c->nb_z = or_else(c->nb_z, c->nb);
+    c->mb_z = or_else(c->mb_z, c->mb);
+    if (!c->vectors) /* the benchmark has no Z */
+        c->mb_z = c->nb_z = c->iz = c->jz = TM_UNSET;
 }
 
 bool tm_fits_full_check(const tm_case *c) {
@@ -200,6 +228,9 @@ bool tm_case_resolve(const tm_cases *cases, tm_planned *planned, tm_message *why
         return tm_refuse(why, "--comm nccl needs a GPU, and this case runs on the CPU");
     if (c->corrupt && tm_is(c->check, "none"))
         return tm_refuse(why, "--corrupt cannot go with --check none");
+    /* Other libraries' routines for a few eigenvectors find only their eigenvalues. */
+    bool few = !planned->plugin->engine->ours && tm_is(c->vectors, "yes") && c->nev > 0;
+    c->values = few ? c->nev : c->n;
     if (cases->benchmark->resolve && !cases->benchmark->resolve(c, why))
         return false;
     if (tm_is(c->check, "auto"))

@@ -21,6 +21,8 @@ static bool is_column(const tm_cases *cases, const tm_option *o) {
     if (!tm_option_applies(o, cases->benchmark->name) || !tm_option_is_recorded(o) ||
         tm_is(o->name, "work-tile"))
         return false;
+    if (tm_is(o->name, "generalized") && tm_first_values(cases->options).generalized)
+        return true;
     return o->traits & TM_SHOWN || values > 1 || (tm_is(o->name, "m") && !cases->benchmark->square);
 }
 
@@ -132,6 +134,24 @@ static void print_results(const tm_cases *cases, const json_t *record) {
     printf(" %s", json_string_value(json_object_get(record, "status")));
 }
 
+/* A line of the phases that have no column. */
+static void print_stages(const tm_cases *cases, const json_t *record) {
+    bool any = false;
+    const char *name = NULL;
+    json_t *phase = NULL;
+    json_object_foreach(json_object_get(record, "phases"), name, phase) {
+        bool shown = tm_is(name, "total");
+        for (const char *const *column = cases->benchmark->phases; *column; column++)
+            shown |= tm_is(name, *column);
+        if (!shown)
+            printf("%s %s %.3f", any ? "," : "    in ms:", name,
+                   1e3 * json_number_value(json_object_get(phase, "median")));
+        any |= !shown;
+    }
+    if (any)
+        putchar('\n');
+}
+
 void tm_table_row(const tm_cases *cases, const json_t *record) {
     const json_t *notes = json_object_get(record, "notes");
     printf("%-*s", ENGINE_WIDTH, json_string_value(json_object_get(record, "engine")));
@@ -152,5 +172,7 @@ void tm_table_row(const tm_cases *cases, const json_t *record) {
     if (handed_to)
         printf(" (by %s)", handed_to);
     printf("%s%s\n", reason ? ": " : "", reason ? reason : "");
+    if (!handed_to)
+        print_stages(cases, record);
     fflush(stdout);
 }

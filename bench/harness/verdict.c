@@ -102,6 +102,8 @@ void tm_enforce(tm_run *run, const tm_checks *checks, const char *context) {
             tm_conclude(run, TM_STATUS_FAIL, "%sthe %s error %.2e is above its bound %.2e", context,
                         check->name, check->error, check->bound);
     }
+    if (checks->flaw[0])
+        tm_conclude(run, TM_STATUS_FAIL, "%s%s", context, checks->flaw);
 }
 
 static void fetch(tm_run *run) {
@@ -128,6 +130,9 @@ static bool arrays_are_sound(tm_run *run, tm_message *why) {
         if (broken > 0)
             sound = tm_refuse(why, "rank %d changed %" PRId64 " guard values around %s",
                               run->team->rank, broken, name);
+        if (a->spec.kept && run->plugin->engine->ours &&
+            !tm_host_matches(a->guarded.operand, a->source))
+            sound = tm_refuse(why, "rank %d changed %s, which is only read", run->team->rank, name);
         if (a->spec.replicated && !is_same_everywhere(run, a))
             sound = tm_refuse(why, "%s differs between ranks 0 and %d", name, run->team->rank);
     }

@@ -20,7 +20,7 @@ double tm_worst_excess(const tm_checks *checks);
 /* Fails the case unless every error is within its bound. `context` starts the reason. */
 void tm_enforce(tm_run *run, const tm_checks *checks, const char *context);
 
-/* Does what --corrupt asks to the first output. */
+/* Does what --corrupt asks to the problem's result. */
 void tm_corrupt(tm_run *run, bool full);
 
 /* Forgets LAPACKE's errors on the last problem, which are kept for the next case. */

@@ -27,6 +27,7 @@ struct tm_source {
     const tm_sparse *sparse; /* a file, or `stencil` */
     tm_sparse stencil;
     double *table;
+    double *eigenvalues; /* if they are known */
     tm_strand *left, *right;
 };
 

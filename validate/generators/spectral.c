@@ -108,11 +108,16 @@ static bool make_spectral(tm_source *source, spectrum *value, bool hermitian) {
     for (int64_t k = 0; !hermitian && k < n * layers; k++)
         w[k] = copysign(w[k % n], tm_uniform(tm_draw(recipe->seed, TM_DRAW_SIGN, k, 0).v[0]));
     source->table = tm_cosine_sums(w, n, layers);
-    free(w);
+    if (hermitian)
+        source->eigenvalues = w;
+    else
+        free(w);
     if (!source->table)
         return false;
     for (int64_t d = 0; d < 2 * n * layers; d++)
         source->table[d] *= source->scale;
+    for (int64_t k = 0; hermitian && k < n; k++)
+        source->eigenvalues[k] *= source->scale;
     source->column = recipe->rows == recipe->cols ? square_cosine_column : cosine_column;
     return make_axes(source, hermitian);
 }
@@ -179,6 +184,8 @@ bool tm_make_graded_spd(tm_source *source) {
     for (int64_t i = 0; i < n; i++)
         source->left[i].weight = source->right[i].weight = falling(range, i, n);
     source->column = cosine_column;
+    free(source->eigenvalues);
+    source->eigenvalues = NULL;
     return true;
 }
 

@@ -40,6 +40,17 @@ bool tm_make_identity(tm_source *source) {
     return true;
 }
 
+/* Those of a whole line, square or cube are sums of the line's. */
+static bool know_eigenvalues(tm_source *source, int dimensions, int64_t side) {
+    int64_t n = source->recipe.cols;
+    source->eigenvalues = calloc((size_t)n, sizeof *source->eigenvalues);
+    for (int64_t k = 0; source->eigenvalues && k < n; k++)
+        for (int64_t d = 0, rest = k; d < dimensions; d++, rest /= side)
+            source->eigenvalues[k] +=
+                2 - 2 * cos(M_PI * (double)(rest % side + 1) / (double)(side + 1));
+    return source->eigenvalues != NULL;
+}
+
 /* The first n points of the smallest square or cube that holds so many. */
 static bool make_laplacian(tm_source *source, int dimensions) {
     int64_t n = source->recipe.cols, side = llround(pow((double)n, 1.0 / dimensions));
@@ -58,7 +69,7 @@ static bool make_laplacian(tm_source *source, int dimensions) {
             if (col / stride[d] % side < side - 1)
                 put(source, col + stride[d], col, -1);
     }
-    return true;
+    return side * stride[dimensions - 1] != n || know_eigenvalues(source, dimensions, side);
 }
 
 bool tm_make_laplacian(tm_source *source) {

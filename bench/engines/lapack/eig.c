@@ -1,0 +1,43 @@
+#include "bench/eig/arrays.h"
+#include "bench/engines/lapack/common.h"
+#include "validate/eig_lapacke.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+static tm_eig_space space_of(const tm_case *c) {
+    return tm_eig_space_for(c->element, c->n, c->nev > 0);
+}
+
+static tm_outcome plan(tm_job *job) {
+    tm_eig_space space = space_of(job->c);
+    if (tm_max(space.entries, space.reals) > INT_MAX)
+        return tm_give_up(job, TM_SKIPPED, "the workspace is beyond LAPACK's 32-bit sizes");
+    job->workspace_bytes = tm_eig_space_bytes(job->c->element, space);
+    return TM_DONE;
+}
+
+static tm_outcome prepare(tm_job *job) {
+    job->state = malloc(job->workspace_bytes);
+    return job->state ? TM_DONE : tm_give_up(job, TM_SKIPPED, "no memory is left for workspace");
+}
+
+static tm_outcome solve(tm_job *job) {
+    const tm_case *c = job->c;
+    const tm_argument *a = &job->array[TM_A], *b = &job->array[TM_B], *z = &job->array[TM_Z];
+    tm_eig_space space = space_of(c);
+    tm_eig_space_attach(c->element, &space, job->state);
+    job->info = tm_lapacke_eig(c->element, c->uplo[0], (int)c->n, (int)c->nev, a->first, (int)a->ld,
+                               c->generalized ? b->first : NULL, (int)b->ld, job->array[TM_W].first,
+                               z->first, (int)z->ld, space);
+    return TM_DONE;
+}
+
+static void release(tm_job *job) {
+    free(job->state);
+}
+
+const tm_engine tilemark_engine = {
+    TM_LAPACK_ENGINE, .overwrites_triangle = true, .plan = plan, .prepare = prepare,
+    .phase = {solve}, .release = release,
+};
