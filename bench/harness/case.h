@@ -20,7 +20,7 @@ typedef struct {
     const char *grid, *order;
     int64_t mb, nb, mb_b, nb_b, mb_z, nb_z, rsrc, csrc, ia, ja, ib, jb, iz, jz, p, q;
     /* How it runs */
-    const char *engine, *device, *comm, *work_tile;
+    const char *engine, *device, *memory, *comm, *work_tile;
     int64_t repeat, warmup, np;
     double timeout;
     /* How it is judged */

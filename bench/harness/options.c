@@ -133,6 +133,8 @@ const tm_option tm_option_table[] = {
      "NAME,all", "what to time; a path loads a plug-in from there", "solver"},
     {OPTION("device", device, TM_CHOICE, TM_LIST), NULL, "auto",
      "auto,gpu,cpu", "auto takes the GPU if the machine has one"},
+    {OPTION("memory", memory, TM_CHOICE, TM_LIST | TM_RECORDED), DENSE, "device",
+     "device,host", "where the caller's arrays live; host times include the copies"},
     {OPTION("repeat", repeat, TM_INTEGER, 0), NULL, "3",
      "N", "timed repetitions, each from fresh input", .least = 1, .most = 1e6},
     {OPTION("warmup", warmup, TM_INTEGER, 0), NULL, "1",
