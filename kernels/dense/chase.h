@@ -4,15 +4,20 @@
 #define TM_CHASE_H
 
 #include "kernels/core/context.h"
+#include "kernels/dense/chase_kernels.h"
 
 typedef struct {
     int64_t width; /* the subdiagonals of the band */
     /* For the caller to fill, alike on every rank: B(i, j) in row i - j of column j, and zeros in
      * all its other entries. */
     tm_view band;
+    tm_chase_share share;
+    void *scratch;
+    void *received[2]; /* other ranks' batches */
 } tm_chase;
 
-/* `vectors` is the most columns that any rank will give tm_chase_apply, and 0 if Q is not needed. */
+/* `vectors` is the most columns that any rank will give tm_chase_apply, and 0 if Q is not needed.
+ */
 tm_chase tm_chase_plan(tm_context *context, tilemark_type type, int64_t n, int64_t vectors);
 
 /* Both are collective. They follow what TM_AHEAD holds, and TM_AHEAD follows all of them. */

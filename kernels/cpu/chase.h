@@ -1,0 +1,26 @@
+/* What the two halves of the CPU's bulge chasing share. A slab holds its reflectors one after
+ * another, each with tau in place of its leading 1. */
+#ifndef TM_CPU_CHASE_H
+#define TM_CPU_CHASE_H
+
+#include "kernels/cpu/cpu.h"
+#include "kernels/dense/chase_kernels.h"
+
+enum { WIDTH = 32, SLAB = TM_CHASE_GROUP * WIDTH, VECTOR_BYTES = 32 };
+
+#if defined(__x86_64__) && defined(__GLIBC__)
+#define FOR_EACH_CPU __attribute__((target_clones("fma", "default")))
+#else
+#define FOR_EACH_CPU
+#endif
+#define INLINED static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+
+/* A complex number from its parts, or a real one from the first. */
+#define NUMBER(re, im) (IS_COMPLEX ? (T)CMPLX(re, im) : (T)(re))
+
+int64_t tm_cpu_chase_reflect_bytes(tilemark_type type, int64_t n);
+void tm_cpu_chase_reflect(tm_device *device, tm_queue queue, tm_chase_share share, tm_range groups,
+                          const void *slabs, void *scratch, tm_view z);
+
+#endif
