@@ -57,6 +57,9 @@ typedef struct {
     tilemark_transport transport;
 } tilemark_setup;
 
+/* The CUDA devices that this process sees; 0 without a driver, or in a build without CUDA. */
+int tilemark_gpu_count(void);
+
 #ifndef TILEMARK_NO_MPI
 /* Collective over comm, which is duplicated. Even a failed call yields a context, unless host
  * memory ran out: it holds the message, and is good only for tilemark_destroy. */
@@ -189,6 +192,7 @@ typedef enum {
 typedef struct {
     int64_t work_tile;
     int redistributed; /* nonzero if an operand was copied to another layout */
+    int wrote_to_host; /* zero if every matrix in host memory is unchanged, even after a failure */
     int64_t workspace_bytes;
     int64_t bytes_sent, messages_sent; /* with each collective counted as a ring sends it */
     const char *transport;             /* "nccl", "mpi", or "none" on one rank */

@@ -47,13 +47,16 @@ static void execute(tm_context *context, tm_stage *plan, tm_stage *run, void *st
     tm_workspace_rewind(context, false);
     plan(context, state);
     tm_staging_load(context);
+    context->report.wrote_to_host = context->staging.threads == 0;
     run(context, state);
     tm_finish(context, TM_BULK);
     tm_finish(context, TM_AHEAD);
     /* No rank changes a host operand unless all have succeeded. */
     bool failed = context->staging.count > 0 && agree(context, context->info) != TILEMARK_OK;
-    if (!failed)
+    if (!failed && context->staging.count > 0) {
+        context->report.wrote_to_host = 1;
         tm_staging_store(context, *context->info != 0);
+    }
     tm_trace_deliver(context);
     if (!failed)
         agree(context, context->info);
