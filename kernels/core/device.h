@@ -83,6 +83,8 @@ typedef struct {
     const struct tm_cholesky_kernels *cholesky;
     const struct tm_lu_kernels *lu;
     const struct tm_qr_kernels *qr;
+    const struct tm_chase_kernels *chase;
+    const struct tm_tridiagonal_kernels *tridiagonal;
 
     const tm_link_ops *link; /* NULL if there is none */
 } tm_device_ops;

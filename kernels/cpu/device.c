@@ -1,5 +1,6 @@
 /* The CPU device: its memory, its two queues, and its table. */
 #include "kernels/cpu/cpu.h"
+#include "kernels/dense/chase_kernels.h"
 #include "kernels/dense/cholesky_kernels.h"
 #include "kernels/dense/lu_kernels.h"
 #include "kernels/dense/qr_kernels.h"
@@ -154,6 +155,7 @@ static const tm_device_ops cpu_ops = {
     .cholesky = &tm_cpu_cholesky,
     .lu = &tm_cpu_lu,
     .qr = &tm_cpu_qr,
+    .chase = &tm_cpu_chase,
 };
 
 tm_device *tm_cpu_open(tm_failure *failure) {
