@@ -58,6 +58,9 @@ typedef struct {
 
     void *(*allocate)(tm_device *device, tm_memory memory, size_t bytes); /* NULL if it cannot */
     void (*release)(tm_device *device, tm_memory memory, void *block);
+    /* Whether a caller's array can be used as `memory`. NULL if the device has the host's memory.
+     */
+    bool (*is_in)(tm_device *device, tilemark_memory memory, const void *array);
     /* Copies bytes between any two memories. */
     void (*move)(tm_device *device, tm_queue queue, void *to, const void *from, size_t bytes);
 
@@ -85,6 +88,7 @@ typedef struct {
     const struct tm_qr_kernels *qr;
     const struct tm_chase_kernels *chase;
     const struct tm_tridiagonal_kernels *tridiagonal;
+    const struct tm_eig_kernels *eig;
 
     const tm_link_ops *link; /* NULL if there is none */
 } tm_device_ops;

@@ -38,6 +38,10 @@ TM_SHARED bool tm_is_single(tilemark_type type) {
     return type == TILEMARK_S || type == TILEMARK_C;
 }
 
+TM_SHARED tilemark_type tm_real_type(tilemark_type type) {
+    return tm_is_single(type) ? TILEMARK_S : TILEMARK_D;
+}
+
 TM_SHARED int64_t tm_type_size(tilemark_type type) {
     return (int64_t)(tm_is_single(type) ? 4 : 8) * (tm_is_complex(type) ? 2 : 1);
 }

@@ -45,6 +45,12 @@ static inline tm_view tm_view_of(void *data, tilemark_type type, int64_t rows, i
     return view;
 }
 
+/* An odd number of cache lines, so that the entries of a row fall into different sets. */
+static inline int64_t tm_padded_ld(tilemark_type type, int64_t rows) {
+    int64_t line = 128 / tm_type_size(type);
+    return (tm_ceil_div(rows, line) | 1) * line;
+}
+
 static inline bool tm_is_empty(tm_view view) {
     return view.rows == 0 || view.cols == 0;
 }

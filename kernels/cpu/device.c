@@ -2,6 +2,7 @@
 #include "kernels/cpu/cpu.h"
 #include "kernels/dense/chase_kernels.h"
 #include "kernels/dense/cholesky_kernels.h"
+#include "kernels/dense/eig_kernels.h"
 #include "kernels/dense/lu_kernels.h"
 #include "kernels/dense/qr_kernels.h"
 
@@ -156,6 +157,7 @@ static const tm_device_ops cpu_ops = {
     .lu = &tm_cpu_lu,
     .qr = &tm_cpu_qr,
     .chase = &tm_cpu_chase,
+    .eig = &tm_cpu_eig,
 };
 
 tm_device *tm_cpu_open(tm_failure *failure) {

@@ -1,6 +1,7 @@
 /* The GPU device: its memory, its two streams, and its table. */
 #include "kernels/cuda/cuda.h"
 #include "kernels/dense/cholesky_kernels.h"
+#include "kernels/dense/eig_kernels.h"
 #include "kernels/dense/lu_kernels.h"
 #include "kernels/dense/qr_kernels.h"
 
@@ -53,6 +54,19 @@ static void *allocate(tm_device *device, tm_memory memory, size_t bytes) {
 static void release(tm_device *device, tm_memory memory, void *block) {
     if (block)
         TM_CUDA(device, memory == TM_HOST_MEMORY ? cudaFreeHost(block) : cudaFree(block));
+}
+
+static bool is_in(tm_device *device, tilemark_memory memory, const void *array) {
+    struct cudaPointerAttributes found;
+    if (!TM_CUDA(device, cudaPointerGetAttributes(&found, array)))
+        return false;
+    if (memory == TILEMARK_HOST_MEMORY)
+        return found.type != cudaMemoryTypeDevice;
+    int reaches_pageable = 0;
+    if (found.type == cudaMemoryTypeUnregistered)
+        cudaDeviceGetAttribute(&reaches_pageable, cudaDevAttrPageableMemoryAccess,
+                               tm_cuda_of(device)->gpu);
+    return found.type != cudaMemoryTypeUnregistered || reaches_pageable;
 }
 
 static void move(tm_device *device, tm_queue queue, void *to, const void *from, size_t bytes) {
@@ -124,6 +138,7 @@ static const tm_device_ops cuda_ops = {
     .leave = leave,
     .allocate = allocate,
     .release = release,
+    .is_in = is_in,
     .move = move,
     .after = after,
     .finish = finish,
@@ -137,6 +152,7 @@ static const tm_device_ops cuda_ops = {
     .cholesky = &tm_cuda_cholesky,
     .lu = &tm_cuda_lu,
     .qr = &tm_cuda_qr,
+    .eig = &tm_cuda_eig,
 #ifdef TM_HAVE_NCCL
     .link = &tm_nccl_link,
 #endif
@@ -182,6 +198,14 @@ static bool open_device(tm_cuda *cuda) {
            TM_CUDA(device, cudaEventCreateWithFlags(&cuda->order, cudaEventDisableTiming)) &&
            open_queue(device, &cuda->queue[TM_AHEAD], highest) &&
            open_queue(device, &cuda->queue[TM_BULK], lowest);
+}
+
+int tilemark_gpu_count(void) {
+    int count = 0;
+    if (cudaGetDeviceCount(&count) == cudaSuccess)
+        return count;
+    cudaGetLastError();
+    return 0;
 }
 
 tm_device *tm_cuda_open(tm_failure *failure, int gpu, void *stream) {

@@ -2,6 +2,10 @@
 #include "kernels/core/batched.h"
 #include "kernels/core/device.h"
 
+int tilemark_gpu_count(void) {
+    return 0;
+}
+
 tm_device *tm_cuda_open(tm_failure *failure, int gpu, void *stream) {
     (void)gpu, (void)stream;
     tm_fail(failure, TILEMARK_UNAVAILABLE, "this build has no CUDA");

@@ -2,15 +2,7 @@
 #include "kernels/cuda/qr.h"
 
 #include "kernels/cuda/cuda.h"
-
-#include <cusolverDn.h>
-
-/* cuSOLVER's routine for a type, where the real and the complex names may differ. */
-#define BY_TYPE(type, real, cplx, ...)                                                             \
-    ((type) == TILEMARK_S   ? cusolverDnS##real(__VA_ARGS__)                                       \
-     : (type) == TILEMARK_D ? cusolverDnD##real(__VA_ARGS__)                                       \
-     : (type) == TILEMARK_C ? cusolverDnC##cplx(__VA_ARGS__)                                       \
-                            : cusolverDnZ##cplx(__VA_ARGS__))
+#include "kernels/cuda/solver.h"
 
 /* Where X is tall, it pays to leave out most of U's zeros. */
 static void multiply_upper(tm_device *device, tm_queue queue, tm_view x, tm_view u, tm_view v) {
@@ -30,10 +22,10 @@ static int64_t scratch_size(tm_device *device, tilemark_type type, int64_t rows,
     int to_factor = 0;
     int to_form = 0;
     int k = (int)tm_min(m, n);
-    if (solver && TM_CUSOLVER(device, BY_TYPE(type, geqrf_bufferSize, geqrf_bufferSize, solver, m,
-                                              n, NULL, m, &to_factor)))
-        TM_CUSOLVER(device, BY_TYPE(type, orgqr_bufferSize, ungqr_bufferSize, solver, m, k, k, NULL,
-                                    m, NULL, &to_form));
+    if (solver && TM_CUSOLVER(device, TM_SOLVER_FOR(type, geqrf_bufferSize, geqrf_bufferSize,
+                                                    solver, m, n, NULL, m, &to_factor)))
+        TM_CUSOLVER(device, TM_SOLVER_FOR(type, orgqr_bufferSize, ungqr_bufferSize, solver, m, k, k,
+                                          NULL, m, NULL, &to_form));
     return tm_max(to_factor, to_form);
 }
 
@@ -41,16 +33,16 @@ static void householder(tm_device *device, tm_queue queue, tm_view a, void *tau,
     int m = (int)a.rows;
     int n = (int)a.cols;
     int *info = tm_cuda_of(device)->queue[queue].flags;
-    TM_CUSOLVER(device, BY_TYPE(a.type, geqrf, geqrf, tm_cuda_solver(device), m, n, a.data,
-                                (int)a.ld, tau, scratch.data, (int)scratch.rows, info));
+    TM_CUSOLVER(device, TM_SOLVER_FOR(a.type, geqrf, geqrf, tm_cuda_solver(device), m, n, a.data,
+                                      (int)a.ld, tau, scratch.data, (int)scratch.rows, info));
 }
 
 static void form_q(tm_device *device, tm_queue queue, tm_view a, const void *tau, tm_view scratch) {
     int m = (int)a.rows;
     int n = (int)a.cols;
     int *info = tm_cuda_of(device)->queue[queue].flags;
-    TM_CUSOLVER(device, BY_TYPE(a.type, orgqr, ungqr, tm_cuda_solver(device), m, n, n, a.data,
-                                (int)a.ld, tau, scratch.data, (int)scratch.rows, info));
+    TM_CUSOLVER(device, TM_SOLVER_FOR(a.type, orgqr, ungqr, tm_cuda_solver(device), m, n, n, a.data,
+                                      (int)a.ld, tau, scratch.data, (int)scratch.rows, info));
 }
 
 const tm_qr_kernels tm_cuda_qr = {

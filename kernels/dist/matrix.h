@@ -28,7 +28,13 @@ static inline tm_matrix tm_matrix_adjoint(tm_matrix a) {
     return flipped;
 }
 
-static inline bool tm_owns(tm_axis axis, int64_t global) {
+/* The first local row on or below the diagonal in a local column. */
+TM_SHARED int64_t tm_top_of(const tm_matrix *a, int64_t col) {
+    int64_t global = tm_global(a->cols, col);
+    return a->rows.procs == 1 ? global : tm_local(a->rows, global);
+}
+
+TM_SHARED bool tm_owns(tm_axis axis, int64_t global) {
     return tm_owner(axis, global) == axis.me;
 }
 

@@ -3,7 +3,7 @@
 #include "kernels/core/ops.h"
 #include "kernels/dist/collectives.h"
 
-enum { MESSAGE_ENTRIES = 1 << 23, NARROWEST_SLAB = 256, SLABS = 8 };
+enum { MESSAGE_ENTRIES = 1 << 23, NARROWEST_SLAB = 64, SLABS = 8 };
 
 tm_axis tm_work_axis(tm_axis axis, int64_t tile) {
     return tm_axis_tiled(axis, axis.size, tile, tm_owner(axis, 0));
@@ -15,6 +15,11 @@ static bool same_owners(tm_axis a, tm_axis b) {
     int64_t first_run = tm_run_length(a, 0);
     return tm_owner(a, 0) == tm_owner(b, 0) && first_run == tm_run_length(b, 0) &&
            (first_run == a.size || a.tile == b.tile);
+}
+
+bool tm_same_layout(tm_matrix a, tm_matrix b) {
+    return a.rows.size == 0 || a.cols.size == 0 ||
+           (same_owners(a.rows, b.rows) && same_owners(a.cols, b.cols));
 }
 
 int64_t tm_work_tile(tm_context *context, tm_matrix a, int64_t smallest, int64_t preferred) {
@@ -43,22 +48,33 @@ static tm_end plan_end(tm_context *context, tm_matrix mine, tm_matrix other, int
     return end;
 }
 
-tm_operand tm_operand_plan(tm_context *context, tm_matrix given, tm_axis rows, tm_axis cols) {
-    tm_operand operand = {.work = {given.local, rows, cols}};
-    if (rows.size == 0 || cols.size == 0 ||
-        (same_owners(given.rows, rows) && same_owners(given.cols, cols)))
+tm_operand tm_operand_copy_plan(tm_context *context, tm_matrix given, tm_matrix work) {
+    tm_operand operand = {.work = work, .caller = {given}, .copy = {work}};
+    operand.moved = work.rows.size > 0 && work.cols.size > 0;
+    if (tm_same_layout(given, work))
         return operand;
-    operand.moved = true;
     context->report.redistributed = 1;
-    operand.work.local =
-        tm_take_view(context, given.local.type, tm_local_size(rows), tm_local_size(cols));
     /* Narrow enough to bound the messages, and to follow the edge of a triangle. */
-    int64_t tallest = tm_ceil_div(rows.size, tm_min(rows.procs, given.rows.procs));
-    operand.slab = tm_min(tm_ceil_div(MESSAGE_ENTRIES, tallest),
-                          tm_max(NARROWEST_SLAB, tm_ceil_div(cols.size, SLABS)));
-    operand.caller = plan_end(context, given, operand.work, operand.slab);
-    operand.copy = plan_end(context, operand.work, given, operand.slab);
+    int64_t down = tm_min(work.rows.procs, given.rows.procs);
+    int64_t of_a_share = tm_ceil_div(work.cols.size * down, (int64_t)SLABS * context->grid.size);
+    operand.slab = tm_min(tm_ceil_div(MESSAGE_ENTRIES, tm_ceil_div(work.rows.size, down)),
+                          tm_max(NARROWEST_SLAB, of_a_share));
+    operand.caller = plan_end(context, given, work, operand.slab);
+    operand.copy = plan_end(context, work, given, operand.slab);
     return operand;
+}
+
+tm_operand tm_operand_plan(tm_context *context, tm_matrix given, tm_axis rows, tm_axis cols) {
+    tm_matrix work = {given.local, rows, cols};
+    if (tm_same_layout(given, work))
+        return (tm_operand){.work = work};
+    return tm_operand_copy_plan(context, given,
+                                tm_take_matrix(context, given.local.type, rows, cols));
+}
+
+tm_matrix tm_take_matrix(tm_context *context, tilemark_type type, tm_axis rows, tm_axis cols) {
+    return (tm_matrix){tm_take_view(context, type, tm_local_size(rows), tm_local_size(cols)), rows,
+                       cols};
 }
 
 tm_operand tm_operand_in_tiles(tm_context *context, tm_matrix given, int64_t tile) {
@@ -101,6 +117,11 @@ static void move_block(tm_context *context, const tm_end *to, const tm_end *from
 
 static void redistribute(tm_context *context, const tm_end *to, const tm_end *from, int64_t slab,
                          tm_part part) {
+    if (slab == 0) {
+        bool alone = context->grid.size == 1;
+        tm_copy(context, TM_AHEAD, to->matrix.local, from->matrix.local, alone ? part : TM_ALL);
+        return;
+    }
     int64_t m = to->matrix.rows.size;
     int64_t n = to->matrix.cols.size;
     int span = tm_trace_begin(context, TM_AHEAD, "redistribute");

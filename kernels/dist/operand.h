@@ -15,11 +15,16 @@ typedef struct {
     tm_matrix work; /* the caller's own array, unless `moved` */
     bool moved;
     tm_end caller, copy;
-    int64_t slab; /* columns that travel together */
+    int64_t slab; /* columns that travel together; 0 if every entry stays on its rank */
 } tm_operand;
+
+/* Whether each entry of two matrices of one shape is in the same place on the same rank. */
+bool tm_same_layout(tm_matrix a, tm_matrix b);
 
 /* The axes may be any on the same ranks, those of another grid shape included. */
 tm_operand tm_operand_plan(tm_context *context, tm_matrix given, tm_axis rows, tm_axis cols);
+/* The same with a copy in any case, in a matrix that the caller provides. */
+tm_operand tm_operand_copy_plan(tm_context *context, tm_matrix given, tm_matrix work);
 /* In aligned square tiles, starting on the same rank. */
 tm_operand tm_operand_in_tiles(tm_context *context, tm_matrix given, int64_t tile);
 
@@ -30,6 +35,8 @@ void tm_operand_store(tm_context *context, const tm_operand *operand, tm_part pa
 /* The tile to compute in, by the context's settings. `auto` keeps the caller's, if its tiles are
  * square, aligned and at least `smallest`; otherwise, and on one rank, it is `preferred`. */
 int64_t tm_work_tile(tm_context *context, tm_matrix a, int64_t smallest, int64_t preferred);
+
+tm_matrix tm_take_matrix(tm_context *context, tilemark_type type, tm_axis rows, tm_axis cols);
 
 /* The axis in aligned tiles, starting on the same process. */
 tm_axis tm_work_axis(tm_axis axis, int64_t tile);

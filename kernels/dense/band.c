@@ -1,0 +1,221 @@
+/* Each step factors the panel below the band, A21 = H [R; 0] with H = I - V T V', and turns A22
+ * into H' A22 H = A22 - V W' - W V'. That update is put off for a few steps while A22 is large, to
+ * raise its rank; meanwhile the panels and the products with A22 are corrected from the pending V
+ * and W. Only A and the pending vectors are dealt out: every rank has all of the step's own V and
+ * W. */
+#include "kernels/dense/band.h"
+
+#include "kernels/core/ops.h"
+#include "kernels/dense/cholesky_kernels.h"
+#include "kernels/dense/eig_kernels.h"
+#include "kernels/dist/collectives.h"
+
+enum { ROWS, COLS };
+/* Columns of the thin matrices start on a cache line. */
+enum { ROW_MULTIPLE = 16 };
+
+/* The rank from which the update of an m x m matrix is made. On a GPU, the update of a small matrix
+ * is best made at once: it then runs beside the next panel, which leaves the card nearly idle. */
+static int64_t update_rank(const tm_context *context, int64_t m, int64_t width) {
+    int64_t share = m / context->grid.size;
+    int64_t rank = tm_on_gpu(context) ? (share < 6144    ? 128
+                                         : share < 12288 ? 256
+                                         : share < 20480 ? 512
+                                                         : 1024)
+                                      : (share < 1024 ? 64 : 256);
+    return tm_round_up(rank, 2 * width);
+}
+
+static tm_view thin(const tm_band *plan, void *data, int64_t rows, int64_t cols) {
+    return tm_view_of(data, plan->a.local.type, rows, cols, tm_round_up(rows, ROW_MULTIPLE));
+}
+
+static void *take_thin(tm_context *context, tilemark_type type, int64_t rows, int64_t cols) {
+    return tm_take_packed(context, type, tm_round_up(rows, ROW_MULTIPLE), cols);
+}
+
+tm_band tm_band_plan(tm_context *context, tm_matrix a, int64_t width) {
+    tilemark_type type = a.local.type;
+    int64_t n = a.rows.size;
+    int64_t rank = update_rank(context, n, width);
+    tm_band plan = {.a = a, .width = width};
+    plan.tau = tm_take_by_columns(context, type, tm_max(n - width, 0), 1);
+    plan.panel = tm_qr_panel_plan(context, type, a.rows, width);
+    for (int k = ROWS; k <= COLS; k++) {
+        tm_axis axis = k == ROWS ? a.rows : a.cols;
+        int64_t mine = tm_local_size(axis);
+        plan.side[k] =
+            (tm_band_side){axis, tm_global_indices_plan(context, axis),
+                           tm_packed(tm_take_packed(context, type, mine, rank), type, mine, rank),
+                           take_thin(context, type, mine, width)};
+    }
+    plan.v = take_thin(context, type, a.local.rows, width);
+    plan.t = take_thin(context, type, width, width);
+    plan.vw = take_thin(context, type, n, 2 * width);
+    plan.x = take_thin(context, type, n, width);
+    plan.small = take_thin(context, type, rank, width);
+    tm_device *device = context->device;
+    plan.product = tm_take(context, TM_DEVICE_MEMORY,
+                           device->ops->eig->product_scratch_bytes(device, a.local), 1);
+    return plan;
+}
+
+typedef struct {
+    const tm_band *plan;
+    tm_range rest;   /* A22's rows and columns */
+    int64_t pending; /* columns of V and W that A22 has not been updated with */
+    tm_view v, w, x; /* with a row for each of A22's; X = V T */
+} step;
+
+/* This rank's rows of the pending vectors, within a range of global ones. */
+static tm_view pending(const step *s, int side, tm_range range) {
+    const tm_band_side *mine = &s->plan->side[side];
+    return tm_block(mine->pending, tm_local_range(mine->axis, range), tm_span(0, s->pending));
+}
+
+/* The rows of V, W or X that match this rank's rows of A22, or its columns. */
+static tm_selection matching(const step *s, int side, tm_view whole) {
+    const tm_band_side *mine = &s->plan->side[side];
+    tm_range local = tm_local_range(mine->axis, s->rest);
+    tm_list rows = {{mine->global + local.first, s->rest.first}, tm_length(local)};
+    return tm_select(whole, mine->axis.procs == 1 ? tm_every(whole.rows) : rows,
+                     tm_every(whole.cols));
+}
+
+/* Where those rows can be worked on: in place, if they are all of them. */
+static tm_view room_for(const step *s, tm_selection rows, void *spare) {
+    return rows.rows.at ? thin(s->plan, spare, rows.view.rows, rows.view.cols) : rows.view;
+}
+
+static tm_view gathered(tm_context *context, const step *s, int side, tm_view whole) {
+    tm_selection rows = matching(s, side, whole);
+    tm_view mine = room_for(s, rows, s->plan->side[side].thin);
+    if (rows.rows.at)
+        tm_copy_selected(context, TM_AHEAD, tm_whole(mine), rows);
+    return mine;
+}
+
+static void update(tm_context *context, tm_queue queue, step *s) {
+    tm_matrix a22 = tm_submatrix(s->plan->a, s->rest, s->rest);
+    if (!tm_is_empty(a22.local) && s->pending > 0)
+        TM_KERNEL(context, queue, cholesky, update_lower, a22, pending(s, ROWS, s->rest),
+                  pending(s, COLS, s->rest));
+    s->pending = 0;
+}
+
+/* Takes the next columns out of A22, and brings them up to date. */
+static tm_matrix next_panel(tm_context *context, step *s) {
+    const tm_band *plan = s->plan;
+    tm_range cols = tm_span(s->rest.first, s->rest.first + plan->width);
+    tm_gemm(context, TM_AHEAD, -1, pending(s, ROWS, s->rest), tm_adjoint(pending(s, COLS, cols)), 1,
+            tm_submatrix(plan->a, s->rest, cols).local);
+    s->rest.first = cols.end;
+    int64_t m = tm_length(s->rest);
+    int64_t count = tm_min(plan->width, m);
+    tm_view vw = thin(plan, plan->vw, m, 2 * count);
+    s->v = tm_cols(vw, 0, count);
+    s->w = tm_cols(vw, count, vw.cols);
+    s->x = thin(plan, plan->x, m, count);
+    return tm_submatrix(plan->a, s->rest, cols);
+}
+
+/* The panel's w x w work takes about as long as the update of `own` entries. */
+static double share_of_panel(const step *s) {
+    const double own = 8e6;
+    tm_view beside = tm_submatrix(s->plan->a, s->rest, s->rest).local;
+    return s->pending > 0 ? 1 : own / (own + (double)beside.rows * (double)beside.cols);
+}
+
+/* A21 = H [R; 0], in the panel's grid column, and then V and X for every rank. */
+static void factor_panel(tm_context *context, const step *s, tm_matrix panel) {
+    const tm_band *plan = s->plan;
+    int64_t count = s->v.cols;
+    tm_selection my_rows = matching(s, ROWS, s->v);
+    tm_reflectors h = {room_for(s, my_rows, plan->v),
+                       tm_by_columns(plan->t, s->v.type, count, count), panel.rows.scope};
+    if (tm_owns(panel.cols, 0)) {
+        int64_t first = s->rest.first - plan->width;
+        tm_qr_panel_factor(context, &plan->panel,
+                           tm_submatrix(panel, tm_span(0, s->v.rows), tm_span(0, count)), h,
+                           tm_rows(plan->tau, first, first + count), share_of_panel(s));
+        if (my_rows.rows.at) {
+            tm_zero(context, TM_AHEAD, s->v);
+            tm_copy_selected(context, TM_AHEAD, my_rows, tm_whole(h.v));
+            tm_sum(context, h.scope, s->v);
+        }
+    }
+    tm_broadcast(context, panel.cols.scope, tm_owner(panel.cols, 0), s->v);
+    tm_broadcast(context, panel.cols.scope, tm_owner(panel.cols, 0), h.t_adjoint);
+    tm_gemm(context, TM_AHEAD, 1, s->v, tm_adjoint(h.t_adjoint), 0, s->x);
+}
+
+/* C -= alpha V X' C. With alpha = 1, that is H' C. */
+static void project(tm_context *context, const step *s, double alpha, tm_view c) {
+    tm_view weights = thin(s->plan, s->plan->small, s->v.cols, c.cols);
+    tm_gemm(context, TM_AHEAD, 1, tm_adjoint(s->x), c, 0, weights);
+    tm_gemm(context, TM_AHEAD, -alpha, s->v, weights, 1, c);
+}
+
+/* W = A22 X. Each rank takes its own block of A22, less its block of the pending update. */
+static void multiply(tm_context *context, const step *s) {
+    const tm_band *plan = s->plan;
+    tm_hermitian_product product = {tm_submatrix(plan->a, s->rest, s->rest),
+                                    gathered(context, s, ROWS, s->x),
+                                    gathered(context, s, COLS, s->x), s->w, plan->product};
+    tm_view weights = thin(plan, plan->small, s->pending, s->x.cols);
+    tm_gemm(context, TM_AHEAD, 1, tm_adjoint(pending(s, COLS, s->rest)), product.x_by_cols, 0,
+            weights);
+    tm_after(context, TM_AHEAD, TM_BULK);
+    if (tm_is_empty(product.a.local))
+        tm_zero(context, TM_AHEAD, s->w);
+    else
+        TM_KERNEL(context, TM_AHEAD, eig, multiply_hermitian, product);
+    if (s->pending > 0) {
+        tm_selection my_rows = matching(s, ROWS, s->w);
+        tm_view mine = room_for(s, my_rows, plan->v);
+        tm_gemm(context, TM_AHEAD, -1, pending(s, ROWS, s->rest), weights, !my_rows.rows.at, mine);
+        if (my_rows.rows.at)
+            tm_add_selected(context, TM_AHEAD, my_rows, tm_whole(mine));
+    }
+    tm_sum(context, TM_GRID, s->w);
+}
+
+static void put_off(tm_context *context, step *s) {
+    int64_t count = s->v.cols;
+    int64_t first = s->pending;
+    s->pending += 2 * count;
+    tm_view by_rows = tm_cols(pending(s, ROWS, s->rest), first, s->pending);
+    tm_view by_cols = tm_cols(pending(s, COLS, s->rest), first, s->pending);
+    tm_view vw = thin(s->plan, s->plan->vw, s->v.rows, 2 * count);
+    tm_copy_selected(context, TM_AHEAD, tm_whole(by_rows), matching(s, ROWS, vw));
+    tm_copy_selected(context, TM_AHEAD, tm_whole(tm_cols(by_cols, 0, count)),
+                     matching(s, COLS, s->w));
+    tm_copy_selected(context, TM_AHEAD, tm_whole(tm_cols(by_cols, count, 2 * count)),
+                     matching(s, COLS, s->v));
+}
+
+void tm_band_run(tm_context *context, const tm_band *plan, tm_view band) {
+    step s = {.plan = plan, .rest = tm_span(0, plan->a.rows.size)};
+    tm_zero(context, TM_AHEAD, plan->tau);
+    while (tm_length(s.rest) > plan->width) {
+        tm_matrix panel = next_panel(context, &s);
+        if (s.pending >= update_rank(context, tm_length(s.rest), plan->width)) {
+            tm_after(context, TM_BULK, TM_AHEAD);
+            update(context, TM_BULK, &s); /* A22 -= V W' + W V' */
+        }
+        factor_panel(context, &s, panel);
+        /* The last panel may be wider than it is tall, and then lies on one rank. */
+        if (s.v.cols < plan->width && !tm_is_empty(panel.local))
+            project(context, &s, 1, tm_cols(panel.local, s.v.cols, plan->width));
+        multiply(context, &s);
+        project(context, &s, 0.5, s.w); /* W = A22 X - V X' A22 X / 2 */
+        put_off(context, &s);
+    }
+    update(context, TM_AHEAD, &s);
+    tm_zero(context, TM_AHEAD, band);
+    if (!tm_is_empty(plan->a.local))
+        TM_KERNEL(context, TM_AHEAD, eig, each_column,
+                  (tm_eig_columns){TM_EIG_BAND, plan->a, band, .width = plan->width});
+    tm_sum(context, TM_GRID, band);
+    tm_sum(context, TM_GRID, plan->tau);
+}
