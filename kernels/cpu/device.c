@@ -5,6 +5,7 @@
 #include "kernels/dense/eig_kernels.h"
 #include "kernels/dense/lu_kernels.h"
 #include "kernels/dense/qr_kernels.h"
+#include "kernels/dense/tridiagonal_kernels.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -156,6 +157,7 @@ static const tm_device_ops cpu_ops = {
     .cholesky = &tm_cpu_cholesky,
     .lu = &tm_cpu_lu,
     .qr = &tm_cpu_qr,
+    .tridiagonal = &tm_cpu_tridiagonal,
     .chase = &tm_cpu_chase,
     .eig = &tm_cpu_eig,
 };

@@ -4,6 +4,7 @@
 #include "kernels/dense/eig_kernels.h"
 #include "kernels/dense/lu_kernels.h"
 #include "kernels/dense/qr_kernels.h"
+#include "kernels/dense/tridiagonal_kernels.h"
 
 #include <cublas_v2.h>
 #include <cusolverDn.h>
@@ -138,6 +139,7 @@ static const tm_device_ops cuda_ops = {
     .leave = leave,
     .allocate = allocate,
     .release = release,
+    .tridiagonal = &tm_cuda_tridiagonal,
     .is_in = is_in,
     .move = move,
     .after = after,
