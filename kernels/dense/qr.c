@@ -82,8 +82,8 @@ void tm_qr_run(tm_context *context, const tm_qr *plan) {
         tm_range next = panel_from(context, plan, cols.end);
         tm_reflectors h = factor_panel(context, plan, step, cols);
         /* [A12; A22] = H' [A12; A22], the next panel first */
-        tm_reflect(context, &plan->store, h, true, right_of(a, cols),
-                   tm_length(tm_local_range(a.cols, next)));
+        tm_apply_reflectors(context, &plan->store, h, true, right_of(a, cols),
+                            tm_length(tm_local_range(a.cols, next)));
         cols = next;
     }
     tm_sum(context, TM_GRID, plan->tau);

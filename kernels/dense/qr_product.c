@@ -65,8 +65,8 @@ void tm_qr_product_run(tm_context *context, const tm_qr_product *plan, const voi
             tm_reflectors_at(context, &plan->store, step, panel.rows, tm_length(cols));
         collect_vectors(context, panel, h.v);
         make_t(context, plan, h, tm_rows(plan->tau, cols.first, cols.end));
-        tm_reflect(context, &plan->store, h, adjoint,
-                   tm_submatrix(plan->c, rows, tm_span(0, plan->c.cols.size)).local, 0);
+        tm_apply_reflectors(context, &plan->store, h, adjoint,
+                            tm_submatrix(plan->c, rows, tm_span(0, plan->c.cols.size)).local, 0);
     }
     tm_after(context, TM_AHEAD, TM_BULK);
 }

@@ -68,8 +68,8 @@ static tm_view weights(tm_context *context, const tm_reflector_store *store, tm_
 }
 
 /* The slabs go from right to left, so that the urgent columns come with the last one. */
-void tm_reflect(tm_context *context, const tm_reflector_store *store, tm_reflectors h, bool adjoint,
-                tm_view c, int64_t urgent) {
+void tm_apply_reflectors(tm_context *context, const tm_reflector_store *store, tm_reflectors h,
+                         bool adjoint, tm_view c, int64_t urgent) {
     tm_after(context, TM_AHEAD, TM_BULK);
     for (int64_t slab = tm_ceil_div(c.cols, store->slab) - 1; slab >= 0; slab--) {
         tm_view part = tm_cols(c, slab * store->slab, tm_min((slab + 1) * store->slab, c.cols));

@@ -38,8 +38,8 @@ static inline tm_view tm_diagonal(tm_view a) {
 tm_reflector_store tm_reflector_store_plan(tm_context *context, tm_matrix c, int64_t count,
                                            int64_t widest);
 
-/* The block of step number `step`, for TM_AHEAD to fill. Each step ends with one tm_reflect. V's
- * memory also has room for a packed panel of its shape. */
+/* The block of step number `step`, for TM_AHEAD to fill. Each step ends with one
+ * tm_apply_reflectors. V's memory also has room for a packed panel of its shape. */
 tm_reflectors tm_reflectors_at(tm_context *context, const tm_reflector_store *store, int64_t step,
                                tm_axis rows, int64_t width);
 
@@ -49,7 +49,7 @@ void tm_gram(tm_context *context, tm_scope scope, tm_view a, tm_view gram);
 
 /* C = H C, or with `adjoint` H' C, on this rank's part. Collective over h.scope. It follows both
  * queues; TM_AHEAD follows the first `urgent` columns, and TM_BULK the rest. */
-void tm_reflect(tm_context *context, const tm_reflector_store *store, tm_reflectors h, bool adjoint,
-                tm_view c, int64_t urgent);
+void tm_apply_reflectors(tm_context *context, const tm_reflector_store *store, tm_reflectors h,
+                         bool adjoint, tm_view c, int64_t urgent);
 
 #endif

@@ -1,0 +1,71 @@
+#include "kernels/dense/chase.h"
+
+#include "kernels/core/ops.h"
+#include "kernels/dist/collectives.h"
+
+/* A batch's groups are applied at the same time, but each rank needs room for two batches. */
+enum { LARGEST_BATCH = 4, BATCHES_PER_RANK = 4 };
+
+static tm_range batch_at(const tm_chase_share *share, int64_t number) {
+    int64_t first = number * share->batch;
+    return tm_span(first, tm_min(first + share->batch, tm_chase_groups(share)));
+}
+
+static int64_t count_batches(const tm_chase_share *share) {
+    return tm_ceil_div(tm_chase_groups(share), share->batch);
+}
+
+static int64_t entries_of(const tm_chase_share *share, tm_range groups) {
+    return tm_chase_slabs(share, groups.first, groups.end) * share->slab;
+}
+
+tm_chase tm_chase_plan(tm_context *context, tilemark_type type, int64_t n, int64_t vectors) {
+    const tm_chase_kernels *kernels = context->device->ops->chase;
+    int ranks = context->grid.size;
+    int rank = context->grid.group[TM_GRID].rank;
+    int64_t size = tm_type_size(type);
+    tm_chase plan = {
+        .width = kernels->width,
+        .band = tm_take_view(context, type, kernels->width + 1, n),
+        .share = {NULL, type, n, kernels->width, kernels->slab, 1, ranks, rank},
+        .scratch = tm_take(context, TM_DEVICE_MEMORY, kernels->scratch_bytes(type, n), 1),
+    };
+    if (vectors == 0 || n == 0)
+        return plan;
+    tm_chase_share *share = &plan.share;
+    int64_t groups = tm_chase_groups(share);
+    share->batch =
+        ranks == 1 ? groups : tm_max(tm_min(groups / ranks / BATCHES_PER_RANK, LARGEST_BATCH), 1);
+    int64_t kept = 0;
+    for (int64_t k = rank; k < count_batches(share); k += ranks)
+        kept += entries_of(share, batch_at(share, k));
+    share->data = tm_take(context, TM_DEVICE_MEMORY, kept, size);
+    for (int64_t k = 0; k < 2 && ranks > 1 && k < count_batches(share); k++)
+        plan.received[k] =
+            tm_take(context, TM_DEVICE_MEMORY, entries_of(share, batch_at(share, k)), size);
+    return plan;
+}
+
+void tm_chase_run(tm_context *context, const tm_chase *plan, double *d, double *e) {
+    if (plan->share.n > 0)
+        TM_KERNEL(context, TM_AHEAD, chase, chase, plan->band, plan->share, plan->scratch, d, e);
+}
+
+/* The last sweep acts first. Each batch travels while the one before it is applied. */
+void tm_chase_apply(tm_context *context, const tm_chase *plan, tm_view z) {
+    const tm_chase_share *share = &plan->share;
+    if (!share->data)
+        return;
+    for (int64_t k = count_batches(share) - 1; k >= 0; k--) {
+        tm_range groups = batch_at(share, k);
+        void *kept = tm_chase_kept(share, groups.first);
+        void *slabs = kept ? kept : plan->received[k % 2];
+        int64_t entries = entries_of(share, groups);
+        tm_broadcast(context, TM_GRID, tm_chase_owner(share, groups.first),
+                     tm_view_of(slabs, share->type, entries, 1, entries));
+        tm_join(context);
+        if (!tm_is_empty(z))
+            TM_KERNEL(context, TM_BULK, chase, reflect, *share, groups, slabs, plan->scratch, z);
+    }
+    tm_after(context, TM_AHEAD, TM_BULK);
+}

@@ -1,0 +1,149 @@
+/* tilemark_syevd and tilemark_sygvd. */
+#include "kernels/core/arguments.h"
+#include "kernels/core/number.h"
+#include "kernels/core/ops.h"
+#include "kernels/dense/eig_kernels.h"
+#include "kernels/dense/eig_stages.h"
+#include "kernels/dense/eig_standard.h"
+
+#include <math.h>
+
+/* A small problem on one rank goes to the device's library. */
+typedef struct {
+    void *w, *w_on_host, *scratch;
+    int64_t scratch_bytes;
+} hand_over;
+
+typedef struct {
+    char uplo;
+    int64_t n, nev;
+    const tilemark_matrix *a, *b, *z;
+    bool generalized;
+    void *w;
+    int64_t *info;
+    bool handed_over;
+    hand_over library;
+    tm_eig_stages stages; /* after a hand-over, only its three matrices */
+    tm_standard standard;
+    tm_solve solve; /* z = L' \ y */
+    tm_operand result;
+} eig_call;
+
+static bool library_is_faster(const tm_context *context, int64_t n, int64_t nev) {
+    if (context->grid.size > 1 || context->settings.work_tile != TILEMARK_TILE_AUTO)
+        return false;
+    (void)nev;
+    return n <= 2048;
+}
+
+static void plan_hand_over(tm_context *context, eig_call *call, tm_matrix a) {
+    tm_device *device = context->device;
+    tilemark_type type = a.local.type;
+    tm_matrix c = tm_take_matrix(context, type, a.rows, a.cols);
+    call->stages.c = c;
+    call->stages.y = tm_submatrix(c, tm_span(0, call->n), tm_span(0, call->nev));
+    if (call->generalized)
+        call->stages.spare = tm_take_matrix(context, type, a.rows, a.cols);
+    hand_over *h = &call->library;
+    h->w = tm_take(context, TM_DEVICE_MEMORY, call->n, sizeof(double));
+    h->w_on_host = tm_take(context, TM_HOST_MEMORY, call->n, sizeof(double));
+    h->scratch_bytes = device->ops->eig->library_scratch_bytes(device, c.local, call->nev > 0);
+    h->scratch = tm_take(context, TM_DEVICE_MEMORY, h->scratch_bytes, 1);
+    context->report.handed_to = device->ops->eig->library;
+}
+
+/* Gives the triangle that is read as a lower one. */
+static bool accept_hermitian(tm_context *context, const char *name, const tilemark_matrix *given,
+                             int64_t n, tm_part part, tm_matrix *lower) {
+    if (!tm_accept_matrix(context, name, given, n, n, part, TM_READ, lower))
+        return false;
+    *lower = part == TM_LOWER ? *lower : tm_matrix_adjoint(*lower);
+    return true;
+}
+
+static bool accept(tm_context *context, const eig_call *call, tm_matrix *a, tm_matrix *b,
+                   tm_matrix *z) {
+    tm_part part = TM_LOWER;
+    if (!tm_accept_uplo(context, call->uplo, &part) ||
+        !accept_hermitian(context, "A", call->a, call->n, part, a) ||
+        !tm_accept_vector(context, "w", call->w, call->n) ||
+        !tm_accept_pointer(context, "info", call->info))
+        return false;
+    if (call->generalized && !(accept_hermitian(context, "B", call->b, call->n, part, b) &&
+                               tm_accept_same_type(context, *a, *b)))
+        return false;
+    if (call->nev < 0 || call->nev > call->n)
+        return tm_fail(&context->failure, TILEMARK_BAD_ARGUMENT, "nev is %lld, and n is %lld",
+                       (long long)call->nev, (long long)call->n);
+    return call->nev == 0 ||
+           (tm_accept_matrix(context, "Z", call->z, call->n, call->nev, TM_ALL, TM_WRITTEN, z) &&
+            tm_accept_same_type(context, *a, *z));
+}
+
+static void plan_eig(tm_context *context, void *state) {
+    eig_call *call = state;
+    tm_matrix a;
+    tm_matrix b;
+    tm_matrix z;
+    if (!accept(context, call, &a, &b, &z) || call->n == 0)
+        return;
+    call->handed_over = library_is_faster(context, call->n, call->nev);
+    if (call->handed_over)
+        plan_hand_over(context, call, a);
+    else
+        call->stages = tm_eig_stages_plan(context, a, call->nev, call->generalized);
+    const tm_eig_stages *s = &call->stages;
+    call->standard = tm_standard_plan(context, a, call->generalized ? &b : NULL, s->c, s->spare);
+    if (call->nev > 0 && call->generalized)
+        call->solve = tm_solve_plan(context, call->standard.b.work, TM_LOWER, s->y);
+    if (call->nev > 0)
+        call->result = tm_operand_copy_plan(context, z, s->y);
+    context->report.work_tile = call->handed_over ? call->n : s->c.cols.tile;
+}
+
+/* Returns C's eigenvalues, in host memory. */
+static tm_view solve_standard(tm_context *context, const eig_call *call, double *clock) {
+    if (!call->handed_over) {
+        tm_eig_stages_run(context, &call->stages, clock);
+        return tm_view_of(call->stages.tridiagonal.w, TILEMARK_D, call->n, 1, call->n);
+    }
+    const hand_over *h = &call->library;
+    tm_view c = call->stages.c.local;
+    tm_view w = tm_view_of(h->w_on_host, tm_real_type(c.type), call->n, 1, call->n);
+    TM_KERNEL(context, TM_AHEAD, eig, library_solve, c, call->nev > 0, h->w, h->scratch,
+              h->scratch_bytes, context->info);
+    tm_move(context, TM_AHEAD, w.data, h->w, call->n * tm_type_size(w.type));
+    tm_end_stage(context, TILEMARK_STAGE_SOLVE, clock);
+    return w;
+}
+
+static void run_eig(tm_context *context, void *state) {
+    const eig_call *call = state;
+    double clock = MPI_Wtime();
+    int exponent = 0;
+    if (call->n == 0 || !tm_standard_run(context, &call->standard, &exponent))
+        return;
+    tm_end_stage(context, TILEMARK_STAGE_PREPARE, &clock);
+    tm_view found = solve_standard(context, call, &clock);
+    if (call->nev > 0 && call->generalized)
+        tm_solve_run(context, &call->solve, &(tm_triangle){TM_LOWER, true, false}, 1);
+    tm_operand_store(context, &call->result, TM_ALL);
+    tm_view w = tm_view_of(call->w, tm_real_type(call->a->type), call->n, 1, call->n);
+    for (int64_t i = 0; i < call->n; i++)
+        tm_put_real(w, i, ldexp(tm_get_real(found, i), exponent));
+    tm_end_stage(context, TILEMARK_STAGE_FINISH, &clock);
+}
+
+tilemark_status tilemark_syevd(tilemark_context *context, char uplo, int64_t n, int64_t nev,
+                               const tilemark_matrix *a, void *w, const tilemark_matrix *z,
+                               int64_t *info) {
+    eig_call call = {uplo, n, nev, a, NULL, z, false, w, info};
+    return tm_call(context, plan_eig, run_eig, &call, info);
+}
+
+tilemark_status tilemark_sygvd(tilemark_context *context, char uplo, int64_t n, int64_t nev,
+                               const tilemark_matrix *a, const tilemark_matrix *b, void *w,
+                               const tilemark_matrix *z, int64_t *info) {
+    eig_call call = {uplo, n, nev, a, b, z, true, w, info};
+    return tm_call(context, plan_eig, run_eig, &call, info);
+}
