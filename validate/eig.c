@@ -83,7 +83,7 @@ double tm_eigenvectors_orthogonality(const tm_host_matrix *b, tm_host_matrix z, 
     x = tm_apply_last(z, TM_ADJOINT, b ? tm_apply_last(*b, TM_PLAIN, x) : x);
     tm_subtract(x, v);
     long double scale =
-        b ? frobenius_norm(*b, full) * largest_of_gram(z) : sqrtl((long double)z.cols.size);
+        b ? frobenius_norm(*b, full) * largest_of_gram(z) : sqrtl((long double)z.rows.size);
     double error = tm_ratio(tm_norm(x), scale * tm_gain(v));
     tm_vectors_free(v);
     tm_vectors_free(x);

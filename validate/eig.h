@@ -15,7 +15,7 @@ typedef struct {
 /* norm(A Z - Z W) / norm(A), or norm(A Z - B Z W) / ((norm(A) + max abs(w) norm(B)) norm(Z)). */
 double tm_eigenpairs_error(tm_pencil pencil, const double *w, tm_host_matrix z, bool full);
 
-/* norm(I - Z'Z) / sqrt(nev), or norm(I - Z'B Z) / (norm(B) norm2(Z)^2). */
+/* norm(I - Z'Z) / sqrt(n), or norm(I - Z'B Z) / (norm(B) norm2(Z)^2). */
 double tm_eigenvectors_orthogonality(const tm_host_matrix *b, tm_host_matrix z, bool full);
 
 /* max abs(w); NaN if any is. */

@@ -60,7 +60,7 @@ void tm_print_help(const char *benchmark, const char *summary) {
         int width =
             printf("  --%s%s %s", o->name, o->traits & TM_LIST ? "*" : "", o->form ? o->form : "");
         printf("%*s%s", (int)tm_max(1, 32 - width), "", o->help);
-        if (o->preset)
+        if (o->preset && o->kind != TM_FLAG)
             printf(" (%s)", o->preset);
         putchar('\n');
     }

@@ -80,7 +80,7 @@ const tm_option tm_option_table[] = {
      "N", "refactorizations of one matrix, its diagonal shifted by 0.1 each time", FROM(0)},
     {OPTION("nrhs", nrhs, TM_INTEGER, TM_LIST | TM_PROBLEM | TM_SHOWN), SOLVERS, NULL,
      "N", "right-hand sides; 1 by default, and 0 factors only", FROM(0)},
-    {OPTION("generalized", generalized, TM_FLAG, TM_LIST | TM_PROBLEM), "eig", NULL,
+    {OPTION("generalized", generalized, TM_FLAG, TM_LIST | TM_PROBLEM), "eig", "0",
      NULL, "solve A z = w B z; B is spd with --cond, or --file-b"},
     {OPTION("vectors", vectors, TM_CHOICE, TM_LIST | TM_PROBLEM), "eig", "yes",
      "yes,no", "compute eigenvectors too"},

@@ -29,8 +29,11 @@ static const char *finish(draft *d) {
 
 /* Whether a param has the value that it would get if it were left out. */
 static bool goes_without_saying(const tm_entry *entry, const tm_field *param) {
-    static const char *const follows[][2] = {
-        {"m", "n"}, {"mb", "nb"}, {"nb_b", "nb"}, {"mb_b", "mb"}};
+    static const char *const follows[][2] = {{"m", "n"},     {"mb", "nb"},   {"nb_b", "nb"},
+                                             {"mb_b", "mb"}, {"nb_z", "nb"}, {"mb_z", "mb"},
+                                             {"nev", "n"}};
+    if (tm_is(param->name, "nev") && tm_is(tm_field_text(entry->params, "vectors"), "no"))
+        return true;
     for (int k = 0; k < TM_COUNT(follows); k++)
         if (tm_is(param->name, follows[k][0]))
             return tm_is(param->text, tm_field_text(entry->params, follows[k][1]));

@@ -16,12 +16,14 @@ SIZES = ("m", "n", "batch")
 # Choices of how to solve a problem. A point in a plot is the best of them.
 METHOD = frozenset(
     {"grid", "order", "nb", "mb", "nb_b", "mb_b", "rsrc", "csrc", "work_tile", "comm", "ranks"}
-    | {"check", "tolerance"}
+    | {"nb_z", "mb_z", "check", "tolerance"}
 )
 
 # Values that a title leaves out.
-USUAL = {"seed": 1, "cond": 1000, "nrhs": 1, "trans": "N", "matrix": "file"} | dict.fromkeys(
-    ("ia", "ja", "ib", "jb"), 1
+USUAL = (
+    {"seed": 1, "cond": 1000, "nrhs": 1, "trans": "N", "matrix": "file"}
+    | {"vectors": "yes", "generalized": 0}
+    | dict.fromkeys(("ia", "ja", "ib", "jb", "iz", "jz"), 1)
 )
 
 
@@ -44,7 +46,9 @@ def in_words(params: Iterable[tuple[str, object]]) -> str:
     for name, value in params:
         if name == "bench":
             words.append(f"tm-{value}")
-        elif name in ("file", "rhs"):
+        elif name == "generalized" and value:
+            words.append(name)
+        elif name in ("file", "rhs", "file_b"):
             words.append(PurePath(str(value)).name)
         elif not name.endswith("_hash") and USUAL.get(name) != value:
             words.append(f"{name} {value:g}" if isinstance(value, float) else f"{name} {value}")

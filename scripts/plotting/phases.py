@@ -18,6 +18,11 @@ BLANK = {"color": "white", "pad": 0}
 Bar = tuple[Case, float]  # and the seconds that fill the width
 
 
+def parts_of(case: Case) -> list[str]:
+    """An engine that times no stages has only its total."""
+    return [name for name in case.phases if name != "total"] or list(case.phases)
+
+
 def draw_bar(axes: Axes, row: int, bar: Bar, phases: list[str]) -> None:
     case, width = bar
     if not case.is_result:
@@ -25,7 +30,7 @@ def draw_bar(axes: Axes, row: int, bar: Bar, phases: list[str]) -> None:
         return
     start = 0.0
     for index, name in enumerate(phases):
-        share = 100 * case.phases[name].median / width if name in case.phases else 0
+        share = 100 * case.phases[name].median / width if name in parts_of(case) else 0
         colour = drawing.PALETTE[index % len(drawing.PALETTE)]
         axes.barh(row, share, left=start, color=colour, label=drawing.printable(name))
         start += share
@@ -42,7 +47,7 @@ def draw_bar(axes: Axes, row: int, bar: Bar, phases: list[str]) -> None:
 def draw(bars: list[Bar], common: grouping.Problem, figure: Figure) -> None:
     axes = figure.subplots()
     cases = [case for case, _ in bars]
-    phases = list(dict.fromkeys(name for case in cases for name in case.phases if name != "total"))
+    phases = list(dict.fromkeys(name for case in cases for name in parts_of(case)))
     labels = []
     for row, bar in enumerate(bars):
         draw_bar(axes, row, bar, phases)

@@ -103,6 +103,8 @@ def params_of(record: Json) -> Json:
     """In one order, and without nulls or the defaults that older records lack."""
     params: Json = dict.fromkeys(FIRST_PARAMS) | dict(sorted(record["params"].items()))
     params |= {name: int(params[name]) for name in WHOLE_PARAMS if params.get(name) is not None}
+    if params.get("nev") == params["n"] or params.get("vectors") == "no":
+        params["nev"] = None  # so that sizes of one problem differ in n alone
     return {
         name: value if isinstance(value, (int, float, str)) else json.dumps(value)
         for name, value in params.items()

@@ -5,8 +5,13 @@
 #include <limits.h>
 #include <stdlib.h>
 
+/* Then syevr's inverse iteration is faster than finding all the vectors. */
+static bool wants_few(const tm_case *c) {
+    return !c->generalized && c->nev > 0 && 8 * c->nev <= c->n;
+}
+
 static tm_eig_space space_of(const tm_case *c) {
-    return tm_eig_space_for(c->element, c->n, c->nev > 0);
+    return tm_eig_space_for(c->element, c->n, c->nev > 0 && !wants_few(c));
 }
 
 static tm_outcome plan(tm_job *job) {
@@ -27,9 +32,15 @@ static tm_outcome solve(tm_job *job) {
     const tm_argument *a = &job->array[TM_A], *b = &job->array[TM_B], *z = &job->array[TM_Z];
     tm_eig_space space = space_of(c);
     tm_eig_space_attach(c->element, &space, job->state);
-    job->info = tm_lapacke_eig(c->element, c->uplo[0], (int)c->n, (int)c->nev, a->first, (int)a->ld,
-                               c->generalized ? b->first : NULL, (int)b->ld, job->array[TM_W].first,
-                               z->first, (int)z->ld, space);
+    int found = 0;
+    if (wants_few(c)) /* only its route to all the vectors would use their supports */
+        job->info = TM_LAPACKE_EIG(c->element, syevr, heevr, space, 'V', 'I', c->uplo[0], (int)c->n,
+                                   a->first, (int)a->ld, 0, 0, 1, (int)c->nev, 0, &found,
+                                   job->array[TM_W].first, z->first, (int)z->ld, NULL);
+    else
+        job->info = tm_lapacke_eig(c->element, c->uplo[0], (int)c->n, (int)c->nev, a->first,
+                                   (int)a->ld, c->generalized ? b->first : NULL, (int)b->ld,
+                                   job->array[TM_W].first, z->first, (int)z->ld, space);
     return TM_DONE;
 }
 
