@@ -103,6 +103,17 @@ tilemark_status tilemark_getrs(tilemark_context *context, char trans, int64_t n,
                                const tilemark_matrix *a, const int64_t *ipiv,
                                const tilemark_matrix *b);
 
+/* Mixed precision: each overwrites B with X, from factors in low precision and refinement to the
+ * backward error of a solve in double. A and ipiv are then left as they are. Where that would fail
+ * or would not pay, each falls back to its two routines above, with their info: the report says so,
+ * and A and ipiv receive the factors. docs/mixed.md has the details. */
+tilemark_status tilemark_posv_mixed(tilemark_context *context, char uplo, int64_t n, int64_t nrhs,
+                                    const tilemark_matrix *a, const tilemark_matrix *b,
+                                    int64_t *info);
+tilemark_status tilemark_gesv_mixed(tilemark_context *context, char trans, int64_t n, int64_t nrhs,
+                                    const tilemark_matrix *a, int64_t *ipiv,
+                                    const tilemark_matrix *b, int64_t *info);
+
 /* A = Q R of an m x n matrix, stored as LAPACK's geqrf stores it. tau has min(m, n) entries of A's
  * type in host memory, and receives all of them on every rank. */
 tilemark_status tilemark_geqrf(tilemark_context *context, int64_t m, int64_t n,
@@ -199,6 +210,11 @@ typedef struct {
     int64_t fallbacks;                 /* how often a fast method gave way to a safer one */
     const char *handed_to; /* "cusolver" or "lapack" if that did all the solving, or else NULL */
     double stage_seconds[TILEMARK_STAGES]; /* a hand-over counts as TILEMARK_STAGE_SOLVE */
+    /* Of the mixed-precision calls, and the same on every rank but for the time: */
+    int64_t steps;         /* solves with low-precision factors */
+    const char *precision; /* of the last factorization: "half", "split", "single" or "double" */
+    const char *fell_back; /* why A itself was factored, or NULL if it was not */
+    double solve_seconds;  /* in refinement and solves; the rest of the call went to factoring */
 } tilemark_report;
 
 tilemark_report tilemark_last_report(const tilemark_context *context);
