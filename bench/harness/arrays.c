@@ -7,8 +7,13 @@
 
 enum { WORTH_THREADS = 1 << 20 };
 
-tm_array tm_array_layout(const tm_array_spec *spec, const tm_case *c, const tm_team *team) {
-    tm_array array = {.spec = *spec, .on_gpu = tm_is(c->device, "gpu") && !spec->replicated};
+tm_array tm_array_layout(const tm_array_spec *spec, const tm_case *c, const tm_engine *engine,
+                         const tm_team *team) {
+    bool in_host = tm_is(c->memory, "host");
+    tm_array array = {.spec = *spec,
+                      .on_gpu = tm_is(c->device, "gpu") && !spec->replicated &&
+                                !(in_host && engine->ours)};
+    array.carried = array.on_gpu && in_host;
     tm_array_spec *s = &array.spec;
     s->i = tm_max(s->i, 1);
     s->j = tm_max(s->j, 1);
@@ -39,7 +44,8 @@ tm_argument tm_array_argument(const tm_array *array, const tm_case *c) {
                    s->j,
                    {1, -1, (int)(s->i - 1 + s->rows), (int)(s->j - 1 + s->cols), (int)s->mb,
                     (int)s->nb, (int)tm_max(c->rsrc, 0), (int)tm_max(c->csrc, 0),
-                    (int)g->operand.ld}},
+                    (int)g->operand.ld},
+                   array->on_gpu ? TILEMARK_DEVICE_MEMORY : TILEMARK_HOST_MEMORY},
         .first = live ? live + g->operand_offset : NULL,
         .rows = s->rows,
         .cols = s->cols,
@@ -103,16 +109,23 @@ void tm_array_load(const tm_array *array) {
         tm_host_scatter(array->guarded.operand, array->whole);
     else if (array->source)
         tm_host_generate(array->guarded.operand, array->source);
-    copy(array, array->live, array->host);
+    tm_array_send(array);
     if (array->pristine)
         copy(array, array->pristine, array->live);
 }
 
 void tm_array_refresh(const tm_array *array) {
-    if (array->pristine)
-        copy(array, array->live, array->pristine);
-    else
+    if (!array->pristine) {
         tm_array_load(array);
+        return;
+    }
+    copy(array, array->live, array->pristine);
+    if (array->carried)
+        tm_array_fetch(array);
+}
+
+void tm_array_send(const tm_array *array) {
+    copy(array, array->live, array->host);
 }
 
 void tm_array_fetch(const tm_array *array) {

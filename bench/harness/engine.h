@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     const tm_case *c;
     MPI_Comm comm; /* the grid's ranks; the same handle whenever the same ranks run */
-    bool on_gpu;   /* the arrays are in the memory of GPU `gpu`, which is current */
+    bool on_gpu;   /* the case runs on GPU `gpu`, which is current, and has the arrays */
     int gpu;
     tm_argument array[TM_MOST_ARRAYS]; /* their data is NULL during `plan` */
     const void *problem;               /* of a benchmark that has no dense arrays */
@@ -37,7 +37,7 @@ typedef struct {
 
     /* The engine's to write */
     int64_t info;            /* as in LAPACK; the same on every rank */
-    int64_t workspace_bytes; /* in the memory that the arrays are in */
+    int64_t workspace_bytes; /* in the memory of the device */
     json_t *notes;           /* what it really did; rank 0's are recorded */
     json_t *libraries;       /* name: version */
     tm_message why;          /* for any outcome but TM_DONE */
@@ -53,9 +53,9 @@ typedef struct {
     int abi; /* TM_ENGINE_ABI */
     const char *summary;
     bool runs_on_cpu, runs_on_gpu;
-    bool one_rank;            /* it runs once per problem, on rank 0 */
-    bool small_only;          /* --engine all leaves it out above the full check's size */
-    bool ours;                /* it has --work-tile and --comm, and a skip is a failure */
+    bool one_rank;   /* it runs once per problem, on rank 0 */
+    bool small_only; /* --engine all leaves it out above the full check's size */
+    bool ours;       /* it has --work-tile and --comm, takes host arrays, and must not skip */
     bool overwrites_triangle; /* its library is documented to use the triangle that is not read */
 
     tm_step *plan;                  /* skips the case, or sets workspace_bytes; allocates little */

@@ -58,7 +58,7 @@ static bool set_up(tm_run *run) {
     const tm_engine *engine = run->plugin->engine;
     double started = MPI_Wtime();
     for (int k = 0; k < run->problem.arrays; k++)
-        run->array[k] = tm_array_layout(&run->problem.array[k], c, run->team);
+        run->array[k] = tm_array_layout(&run->problem.array[k], c, engine, run->team);
     hand_over_arrays(run);
     /* The arrays alone are weighed first, so that an engine never plans an absurd size. */
     bool fits = tm_has_room(run, footprint(run, false), true) &&
@@ -106,6 +106,7 @@ static bool accept_info(tm_run *run, const char *phase) {
 static bool run_phases(tm_run *run, double *seconds) {
     const tm_engine *engine = run->plugin->engine;
     run->job.info = TM_INFO_UNWRITTEN;
+    run->copy_seconds = 0;
     /* The copies that made the input end outside the timed region. */
     if (!tm_run_step(run, "scatter", NULL, NULL))
         return false;

@@ -46,6 +46,21 @@ void tm_conclude(tm_run *run, tm_status status, const char *format, ...) {
     va_end(arguments);
 }
 
+/* --memory host for an engine that cannot take such arrays. Each travels once each way at most: A
+ * around the first phase, and the others around the last. */
+static void carry(tm_run *run, bool to_gpu) {
+    for (int k = 0; k < run->problem.arrays; k++) {
+        const tm_array *array = &run->array[k];
+        if (!array->carried || run->job.phase != (k == TM_A ? 0 : run->problem.phases - 1) ||
+            !(to_gpu ? array->spec.input_name : array->spec.output_name))
+            continue;
+        double started = MPI_Wtime();
+        (to_gpu ? tm_array_send : tm_array_fetch)(array);
+        run->copy_seconds += MPI_Wtime() - started;
+        tm_note(&run->job, "copy_seconds", json_real(run->copy_seconds));
+    }
+}
+
 bool tm_run_step(tm_run *run, const char *name, tm_step *step, double *seconds) {
     tm_job *job = &run->job;
     if (!step && !seconds && !job->on_gpu)
@@ -54,10 +69,14 @@ bool tm_run_step(tm_run *run, const char *name, tm_step *step, double *seconds) 
     if (seconds)
         tm_barrier(job->comm);
     double started = MPI_Wtime();
+    if (seconds)
+        carry(run, true);
     tm_outcome outcome = step ? step(job) : TM_DONE;
     tm_message device_failure;
     if (job->on_gpu && !tm_gpu_finish(&device_failure) && outcome == TM_DONE)
         outcome = tm_give_up(job, TM_ERROR, "%s", device_failure.text);
+    if (seconds)
+        carry(run, false);
     double ended = MPI_Wtime();
     if (seconds && job->tracer)
         tm_timeline_add(NULL, name, TM_HARNESS_LANE, started, ended);

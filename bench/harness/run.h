@@ -35,6 +35,7 @@ struct tm_run {
     tm_problem problem;
     tm_array array[TM_MOST_ARRAYS];
     tm_job job;
+    double copy_seconds; /* of carried arrays, in this repetition */
     tm_result result;
 };
 

@@ -67,6 +67,8 @@ void tm_gpu_release(void *block) {
 
 void tm_gpu_copy(void *to, const void *from, int64_t bytes) {
     cudaMemcpy(to, from, bytes, cudaMemcpyDefault);
+    /* From pageable memory, that can return before the data has arrived. */
+    cudaStreamSynchronize(NULL);
 }
 
 bool tm_gpu_finish(tm_message *why) {
