@@ -144,6 +144,7 @@ WIDE_VECTORS static void form_column(const tm_level *level, const tm_half *half,
     double offset = level->offset[slot];
     double scale = level->scale[slot];
     void *column = column_of(u, 0, slot - half->roots.first);
+    /* NOLINTNEXTLINE(bugprone-branch-clone): it does not look inside OpenMP loops */
     if (tm_is_single(u.type)) {
 #pragma omp simd
         for (int32_t k = 0; k < half->count; k++)

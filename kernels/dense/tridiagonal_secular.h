@@ -88,6 +88,7 @@ TM_TEAM void tm_find_root(tm_team team, const tm_level *level, tm_merge merge, i
     double low = 0x1p-300 * t;
     double high = t;
     double side = 1;
+    double before = 0; /* the previous f */
     int32_t nearest = slot;
     bool done = false;
     for (int step = 0; step < TM_MOST_STEPS && !done; step++) {
@@ -107,8 +108,12 @@ TM_TEAM void tm_find_root(tm_team team, const tm_level *level, tm_merge merge, i
         } else if (fabs(at.f) <= 0x1p-52 * at.size || high - low <= 0x1p-51 * high) {
             done = true; /* f is lost in its rounding errors */
         } else {
-            bool trusted = low < next && next < high && (step < TM_FREE_STEPS || step % 2);
-            t = trusted ? next : sqrt(low) * sqrt(high);
+            /* Poles at many scales can make the guesses swing from end to end of the bracket. */
+            bool swings = step > 1 && at.f * before < 0 && 4 * fabs(at.f) > fabs(before);
+            bool trusted =
+                !swings && low < next && next < high && (step < TM_FREE_STEPS || step % 2);
+            t = trusted ? next : sqrt(low * high);
+            before = at.f;
         }
     }
     if (!done)
