@@ -36,11 +36,13 @@ typedef struct {
     int phase; /* the one that runs, or has just run */
 
     /* The engine's to write */
-    int64_t info;            /* as in LAPACK; the same on every rank */
-    int64_t workspace_bytes; /* in the memory of the device */
-    json_t *notes;           /* what it really did; rank 0's are recorded */
-    json_t *libraries;       /* name: version */
-    tm_message why;          /* for any outcome but TM_DONE */
+    int64_t info;              /* as in LAPACK; the same on every rank */
+    int64_t workspace_bytes;   /* in the memory of the device */
+    bool wants_both_triangles; /* of each Hermitian input; set in `plan` */
+    bool only_solved;          /* A is no factor, so B alone is a result; the same on every rank */
+    json_t *notes;             /* what it really did; rank 0's are recorded */
+    json_t *libraries;         /* name: version */
+    tm_message why;            /* for any outcome but TM_DONE */
     void *state;
 } tm_job;
 
@@ -56,6 +58,7 @@ typedef struct {
     bool one_rank;   /* it runs once per problem, on rank 0 */
     bool small_only; /* --engine all leaves it out above the full check's size */
     bool ours;       /* it has --work-tile and --comm, takes host arrays, and must not skip */
+    bool one_call;   /* its first phase does the work of all; it may name stages (stages.h) */
     bool overwrites_triangle; /* its library is documented to use the triangle that is not read */
 
     tm_step *plan;                  /* skips the case, or sets workspace_bytes; allocates little */

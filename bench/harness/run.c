@@ -25,6 +25,8 @@ void tm_run_open(tm_run *run, const tm_benchmark *benchmark, const tm_case *c,
                 .notes = json_object(),
                 .libraries = json_object()},
     };
+    while (plugin->engine && plugin->engine->one_call && run->problem.phases > 1)
+        run->problem.flops[0] += run->problem.flops[--run->problem.phases];
     for (int phase = 0; phase < TM_MOST_PHASES; phase++)
         run->result.seconds[phase] = tm_allocate(c->repeat, sizeof(double));
 }
@@ -51,8 +53,9 @@ void tm_conclude(tm_run *run, tm_status status, const char *format, ...) {
 static void carry(tm_run *run, bool to_gpu) {
     for (int k = 0; k < run->problem.arrays; k++) {
         const tm_array *array = &run->array[k];
+        bool is_result = array->spec.output_name && !(k == TM_A && run->job.only_solved);
         if (!array->carried || run->job.phase != (k == TM_A ? 0 : run->problem.phases - 1) ||
-            !(to_gpu ? array->spec.input_name : array->spec.output_name))
+            !(to_gpu ? array->spec.input_name != NULL : is_result))
             continue;
         double started = MPI_Wtime();
         (to_gpu ? tm_array_send : tm_array_fetch)(array);
