@@ -167,15 +167,22 @@ static bool combination(const tm_cases *cases, int64_t index, tm_planned *planne
            !(varied_nev && tm_is(c->vectors, "no"));
 }
 
-static bool is_wanted(const tm_planned *planned) {
-    return planned->must_run || !planned->plugin->engine->small_only ||
-           tm_fits_full_check(&planned->c);
+/* At a GPU's sizes, a dense problem takes a CPU hours. */
+static bool is_too_slow(const tm_cases *cases, const tm_planned *planned) {
+    bool gpu_only = cases->any_gpu && json_array_size(*tm_values_of(cases->options, "device")) == 1;
+    return gpu_only && !planned->plugin->engine->runs_on_gpu &&
+           cases->benchmark->describe(&planned->c).arrays > 0;
+}
+
+static bool is_wanted(const tm_cases *cases, const tm_planned *planned) {
+    return planned->must_run || tm_fits_full_check(&planned->c) ||
+           !(planned->plugin->engine->small_only || is_too_slow(cases, planned));
 }
 
 bool tm_case_at(const tm_cases *cases, int64_t index, tm_planned *planned) {
     tm_message unused;
     return combination(cases, index, planned) && tm_case_resolve(cases, planned, &unused) &&
-           is_wanted(planned);
+           is_wanted(cases, planned);
 }
 
 bool tm_cases_check(tm_cases *cases, tm_message *why) {
@@ -185,7 +192,7 @@ bool tm_cases_check(tm_cases *cases, tm_message *why) {
             continue;
         if (!tm_case_resolve(cases, &planned, why))
             return false;
-        cases->count += is_wanted(&planned);
+        cases->count += is_wanted(cases, &planned);
     }
     return true;
 }
