@@ -133,7 +133,7 @@ static bool arrays_are_sound(tm_run *run, tm_message *why) {
         if (a->spec.kept && run->plugin->engine->ours &&
             !tm_host_matches(a->guarded.operand, a->source))
             sound = tm_refuse(why, "rank %d changed %s, which is only read", run->team->rank, name);
-        if (a->spec.replicated && !is_same_everywhere(run, a))
+        if (a->spec.replicated && !is_same_everywhere(run, a) && sound)
             sound = tm_refuse(why, "%s differs between ranks 0 and %d", name, run->team->rank);
     }
     if (lenient)
