@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     tm_host_matrix input[TM_MOST_ARRAYS], output[TM_MOST_ARRAYS];
     bool full;
+    bool only_solved; /* as the engine says: there is no factor to check */
 } tm_evidence;
 
 typedef struct {

@@ -43,7 +43,7 @@ static void nudge(tm_run *run, void *entry, bool full) {
 }
 
 void tm_corrupt(tm_run *run, bool full) {
-    const tm_array *array = &run->array[run->problem.result];
+    const tm_array *array = &run->array[run->job.only_solved ? TM_B : run->problem.result];
     void *entry = choose_entry(array->guarded.operand, tm_is(run->c->corrupt, "nan"));
     int last = entry ? run->team->rank : 0;
     tm_allreduce(run->team->comm, &last, 1, MPI_INT, MPI_MAX);

@@ -112,8 +112,9 @@ static json_t *phases_record(const tm_run *run) {
             total[k] += one[k];
         }
         flops += run->problem.flops[phase];
-        json_object_set_new(phases, run->benchmark->phases[phase],
-                            phase_record(one, count, run->problem.flops[phase]));
+        if (!run->plugin->engine->one_call)
+            json_object_set_new(phases, run->benchmark->phases[phase],
+                                phase_record(one, count, run->problem.flops[phase]));
     }
     json_object_set_new(phases, "total", phase_record(total, count, flops));
     free(one);
@@ -126,8 +127,10 @@ static json_t *checks_record(const tm_result *result) {
         const tm_check *check = &result->checks.check[k];
         json_t *one = json_pack("{so so}", "error", tm_json_number(check->error), "bound",
                                 tm_json_number(check->bound));
-        if (k < result->reference.count)
-            json_object_set_new(one, "reference", tm_json_number(result->reference.check[k].error));
+        const tm_checks *reference = &result->reference;
+        for (const tm_check *r = reference->check; r < reference->check + reference->count; r++)
+            if (tm_is(r->name, check->name))
+                json_object_set_new(one, "reference", tm_json_number(r->error));
         json_object_set_new(checks, check->name, one);
     }
     return checks;

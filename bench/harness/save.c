@@ -69,7 +69,7 @@ void tm_show_matrices(tm_run *run) {
         output.rows.size -= a->spec.unsaved_rows;
         if (run->team->rank == 0 && shown)
             shown = tm_show_matrix(run->c, a->spec.input_name, a->whole, false, &why) &&
-                    (run->result.info != 0 ||
+                    (run->result.info != 0 || (run->job.only_solved && a != &run->array[TM_B]) ||
                      tm_show_matrix(run->c, a->spec.output_name, output, a->spec.integers, &why));
         free(output.data);
     }

@@ -53,7 +53,7 @@ static void compare_with_lapacke(tm_run *run) {
 
 static tm_checks check_gathered(tm_run *run) {
     double started = MPI_Wtime();
-    tm_evidence e = {.full = true};
+    tm_evidence e = {.full = true, .only_solved = run->job.only_solved};
     for (int k = 0; k < run->problem.arrays; k++) {
         e.input[k] = run->array[k].whole;
         e.output[k] = tm_array_gather(&run->array[k]);
@@ -66,7 +66,7 @@ static tm_checks check_gathered(tm_run *run) {
 }
 
 static tm_checks check_in_place(const tm_run *run) {
-    tm_evidence e = {.full = false};
+    tm_evidence e = {.full = false, .only_solved = run->job.only_solved};
     for (int k = 0; k < run->problem.arrays; k++) {
         e.output[k] = run->array[k].guarded.operand;
         e.input[k] = tm_host_part(e.output[k], TM_ALL, false);
