@@ -119,6 +119,22 @@ static void errors_are_drawn_as_shares_of_their_bounds(void **state) {
     expect_text(picture("Error"), " 4000 100\n");
 }
 
+static const char *eig(const char *engine, int n, const char *phases) {
+    return made_up("'bench': 'eig', 'engine': '%s', 'params': {'n': %d, 'nev': %d, 'vectors': "
+                   "'yes', 'generalized': 1}, %s",
+                   engine, n, n, phases);
+}
+
+static void eigenproblems_with_all_their_vectors_make_one_sweep(void **state) {
+    (void)state;
+    const char *whole = "'phases': {'total': {'median': 0.3, 'gflops': 1}}";
+    const char *pictures =
+        plotted(file_of("eig", eig("native", 1000, taking(0.1)), eig("native", 2000, taking(0.15)),
+                        eig("cusolver", 1000, whole), eig("cusolver", 2000, whole)));
+    expect_text(pictures, "Speed-up over peers: tm-eig, matrix spd, type d, generalized\n");
+    expect_text(pictures, "native over cusolver: 1000 3 (2.94 to 3.06), 2000 2 (1.96 to 2.04)\n");
+}
+
 static void every_kind_is_written_twice_and_is_on_the_page(void **state) {
     (void)state;
     const launch *run = plot(campaign(), "all");
@@ -174,6 +190,7 @@ int main(void) {
         cmocka_unit_test(scaling_has_the_ideal_line_and_efficiency),
         cmocka_unit_test(ranks_on_one_gpu_are_labelled_and_get_no_efficiency),
         cmocka_unit_test(errors_are_drawn_as_shares_of_their_bounds),
+        cmocka_unit_test(eigenproblems_with_all_their_vectors_make_one_sweep),
         cmocka_unit_test(every_kind_is_written_twice_and_is_on_the_page),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(bad_input_is_refused),

@@ -100,6 +100,16 @@ static void slower_times_are_listed_and_fail_only_past_the_margin(void **state) 
     expect_green(gate(slow, old, "--time-margin 0"));
 }
 
+static void a_slower_stage_is_listed_and_only_the_total_fails(void **state) {
+    (void)state;
+    const char *form = "'phases': {'finish': {'median': %g}, 'total': {'median': %g, 'gflops': 1}}";
+    const launch *run = gate(made_up(form, 1e-6, 1.0), made_up(form, 3e-6, 1.0), "--time-margin 5");
+    expect_green(run);
+    expect_text(run->out, "finish slowed");
+    expect_red(gate(made_up(form, 1e-6, 1.0), made_up(form, 0.5, 1.5), "--time-margin 5"),
+               "finish slowed");
+}
+
 static void times_within_the_spread_never_fail(void **state) {
     (void)state;
     const launch *run =
@@ -190,6 +200,7 @@ int main(void) {
         cmocka_unit_test(an_error_must_grow_tenfold_and_pass_ten_roundoffs),
         cmocka_unit_test(a_check_that_vanished_is_red),
         cmocka_unit_test(slower_times_are_listed_and_fail_only_past_the_margin),
+        cmocka_unit_test(a_slower_stage_is_listed_and_only_the_total_fails),
         cmocka_unit_test(times_within_the_spread_never_fail),
         cmocka_unit_test(times_on_other_hardware_never_fail),
         cmocka_unit_test(the_later_record_stands_on_both_sides),

@@ -18,6 +18,8 @@ static tm_outcome plan(tm_job *job) {
     tm_eig_space space = space_of(job->c);
     if (tm_max(space.entries, space.reals) > INT_MAX)
         return tm_give_up(job, TM_SKIPPED, "the workspace is beyond LAPACK's 32-bit sizes");
+    const char *routine = job->c->generalized ? "sygvd" : wants_few(job->c) ? "syevr" : "syevd";
+    tm_note(job, "routine", json_string(routine));
     job->workspace_bytes = tm_eig_space_bytes(job->c->element, space);
     return TM_DONE;
 }
