@@ -46,7 +46,7 @@ static void scripts_find_what_they_need(void **state) {
                 0);
 }
 
-static void the_library_is_versioned_and_exports_only_its_api(void **state) {
+static void the_libraries_are_versioned_and_export_only_their_api(void **state) {
     (void)state;
     const launch *run = shell("%s readelf -d prefix/lib/libtilemark.so | grep SONAME", outside());
     expect_text(run->out, "[libtilemark.so.");
@@ -54,30 +54,67 @@ static void the_library_is_versioned_and_exports_only_its_api(void **state) {
                 "sort -u",
                 outside());
     assert_string_equal(run->out, "tilemark\n");
+
+    const char *entry_points = "prefix/lib/libtilemark_scalapack.so";
+    run = shell("%s readelf -d %s", outside(), entry_points);
+    expect_text(run->out, "[libtilemark_scalapack.so.");
+    expect_text(run->out, "[libtilemark.so.");
+    run = shell(
+        "%s diff <(nm -D --defined-only %s | cut -d' ' -f3 | sort) "
+        "<(printf '%%s_\\n' p{s,d,c,z}{potr{f,s},getr{f,s},geqrf} p{s,d}syevd p{c,z}heevd | sort)",
+        outside(), entry_points);
+    expect_exit(run, 0);
 }
 
-static void an_application_builds_with_pkg_config(void **state) {
+/* Builds them as their first lines say. `there` starts a command beside an installed prefix/. */
+static void expect_examples_run(const char *there) {
+    const char *const builds[] = {
+        "$LINK $examples/diagonalize.c $(pkg-config --cflags --libs tilemark) -lm",
+        "$WORKING_MPIFORT $examples/{tilemark,diagonalize}.f90 $(pkg-config --libs tilemark)"};
+    const char *fortran = getenv("WORKING_MPIFORT");
+    for (int k = 0; k < (fortran && *fortran ? 2 : 1); k++) {
+        const launch *run = shell("%s examples=prefix/share/doc/tilemark/docs/examples; %s -o "
+                                  "diagonalize; %s ./diagonalize",
+                                  there, builds[k], launcher(2));
+        expect_exit(run, 0);
+        expect_text(run->out, "-0.663246216, right");
+    }
+}
+
+static void the_examples_build_with_pkg_config(void **state) {
     (void)state;
-    scratch_file("application.c",
-                 "#include <stdio.h>\n"
-                 "#include <tilemark.h>\n"
-                 "int main(void) {\n"
-                 "    MPI_Init(NULL, NULL);\n"
-                 "    tilemark_context *context;\n"
-                 "    tilemark_create(MPI_COMM_WORLD, &(tilemark_setup){1, 1}, &context);\n"
-                 "    double a[] = {4, 6, 6, 25};\n"
-                 "    tilemark_matrix m = {TILEMARK_D, a, 1, 1, {1, 0, 2, 2, 2, 2, 0, 0, 2}};\n"
-                 "    int64_t info;\n"
-                 "    tilemark_potrf(context, 'L', 2, &m, &info);\n"
-                 "    printf(\"%g %g %g\\n\", a[0], a[1], a[3]);\n"
-                 "    tilemark_destroy(context);\n"
-                 "    return MPI_Finalize();\n"
-                 "}\n");
-    const launch *run = shell("%s $LINK application.c $(pkg-config --cflags --libs tilemark) -o "
-                              "application; %s ./application",
-                              outside(), launcher(1));
+    expect_examples_run(outside());
+}
+
+static void a_scalapack_application_links_the_entry_points_first(void **state) {
+    (void)state;
+    const char *there = outside();
+    if (shell("%s ls prefix/lib/tilemark/libscalapack*", there)->exit_code != 0) {
+        print_message("# skipped: it needs the ScaLAPACK that the set-up unpacks\n");
+        skip();
+    }
+    scratch_file(
+        "application.c",
+        "#include <stdio.h>\n"
+        "void Cblacs_get(int, int, int *), Cblacs_gridinit(int *, char *, int, int),\n"
+        "    Cblacs_exit(int), pdpotrf_(char *, int *, double *, int *, int *, int *, int *);\n"
+        "int main(void) {\n"
+        "    int desc[] = {1, 0, 2, 2, 2, 2, 0, 0, 2}, info;\n"
+        "    Cblacs_get(0, 0, &desc[1]);\n"
+        "    Cblacs_gridinit(&desc[1], \"R\", 1, 1);\n"
+        "    double a[] = {4, 6, 6, 25};\n"
+        "    pdpotrf_(\"L\", &desc[2], a, desc, desc, desc, &info);\n"
+        "    printf(\"%g %g %g\\n\", a[0], a[1], a[3]);\n"
+        "    Cblacs_exit(0);\n"
+        "}\n");
+    const launch *run = shell(
+        "%s $LINK application.c $(pkg-config --libs tilemark-scalapack) "
+        "prefix/lib/tilemark/libscalapack* -Wl,-rpath,$PWD/prefix/lib/tilemark -o application;"
+        "for force in 0 1; do TILEMARK_VERBOSE=1 TILEMARK_FORCE=$force %s ./application; done",
+        there, launcher(1));
     expect_exit(run, 0);
-    assert_string_equal(run->out, "2 3 4\n");
+    assert_string_equal(run->out, "2 3 4\n2 3 4\n");
+    expect_text(run->err, "tilemark: pdpotrf: 1 call,");
 }
 
 static void the_example_engine_is_timed_and_judged(void **state) {
@@ -101,30 +138,40 @@ static void the_example_engine_is_timed_and_judged(void **state) {
     expect_text(run->out, "\ntextbook ");
 }
 
-static void the_source_archive_knows_its_commit(void **state) {
+static void the_source_archive_installs_and_knows_its_commit(void **state) {
     (void)state;
     if (shell("test -e .git && git cat-file -e HEAD:scripts/make/commit")->exit_code != 0) {
         print_message("# skipped: it needs a git clone\n");
         skip();
     }
+    outside();
     const char *folder = scratch_path("dist");
-    const launch *run = shell(
-        "set -e; unset MAKEFLAGS; make -s dist BUILD=%s; cd %s; tar xf *.tar.gz; cd tilemark-*/;"
-        "make -n BUILD=build build/obj/bench/harness/environment.c.o",
-        folder, folder);
+    expect_exit(shell("set -e; unset MAKEFLAGS; make -s dist BUILD=%s; cd %s; tar xf *.tar.gz;"
+                      "make -j2 -C tilemark-*/ install BUILD=build CUDA_HOME= CFLAGS=-O0 "
+                      "DEPS=$OLDPWD/build/deps DESTDIR=$PWD PREFIX=/prefix;"
+                      "rm -r tilemark-*",
+                      folder, folder),
+                0);
+    const char *there =
+        text("set -e; cd %s; export PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig;", folder);
+    const launch *run = shell("%s for name in cholesky lu qr eig; do %s prefix/bin/tm-$name --n 40 "
+                              "--nb 8 --out run.jsonl; done;"
+                              "prefix/bin/tm-report run.jsonl; cat run.jsonl",
+                              there, launcher(2));
     expect_exit(run, 0);
-    expect_text(run->out,
-                shell("git log -1 --format='-DTM_COMMIT=%%x27\"%%h\"' | tr -d '\\n'")->out);
+    expect_text(run->out, shell("git log -1 --format=%%h | tr -d '\\n'")->out);
+    expect_examples_run(there);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tools_run_on_the_installed_library),
         cmocka_unit_test(scripts_find_what_they_need),
-        cmocka_unit_test(the_library_is_versioned_and_exports_only_its_api),
-        cmocka_unit_test(an_application_builds_with_pkg_config),
+        cmocka_unit_test(the_libraries_are_versioned_and_export_only_their_api),
+        cmocka_unit_test(the_examples_build_with_pkg_config),
+        cmocka_unit_test(a_scalapack_application_links_the_entry_points_first),
         cmocka_unit_test(the_example_engine_is_timed_and_judged),
-        cmocka_unit_test(the_source_archive_knows_its_commit),
+        cmocka_unit_test(the_source_archive_installs_and_knows_its_commit),
     };
     return run_on("cpu", tests);
 }

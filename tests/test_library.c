@@ -2,6 +2,9 @@
 #include "kernels/dist/layout.h"
 #include "tests/support/layouts.h"
 
+#include <string.h>
+#include <unistd.h>
+
 static void the_library_keeps_its_contract(void **state) {
     (void)state;
     expect_exit(
@@ -14,6 +17,57 @@ static void host_arrays_are_staged(void **state) {
     const char *program = text("%s %s", built("tests/callers/host"), on_gpu() ? "gpu" : "cpu");
     expect_exit(shell("%s %s 1", launcher(1), program), 0);
     expect_exit(shell("OMP_NUM_THREADS=1 %s %s 2", launcher(4), program), 0);
+}
+
+static void the_harness_times_host_arrays(void **state) {
+    (void)state;
+    static const char *const benchmarks[] = {"cholesky --uplo U", "lu", "qr", "eig --generalized"};
+    for (int k = 0; k < 4; k++) {
+        const launch *run = bench(
+            2, "tm-%s --n 150 --nb 32 --ia 3 --memory device,host --repeat 2 --engine native,%s",
+            benchmarks[k], on_gpu() ? "cusolver" : "lapack");
+        expect_all(run, 4, "pass");
+        assert_string_equal(string(record(run, 1), "params.memory"), "host");
+        if (on_gpu())
+            assert_true(number(record(run, 3), "notes.copy_seconds") > 0);
+    }
+}
+
+static const char *example(const char *name) {
+    const char *program = built(text("tests/examples/%s", name));
+    if (access(program, X_OK) != 0 && strstr(name, "fortran")) {
+        print_message("# skipped: it needs a Fortran compiler\n");
+        skip();
+    }
+    return text("env OMP_NUM_THREADS=1 %s %s", on_gpu() ? "" : "CUDA_VISIBLE_DEVICES=", program);
+}
+
+/* With one tile, three of the ranks own nothing. */
+static void expect_diagonalizes(const char *name) {
+    const char *const sizes[][2] = {{"", "-0.663246216"}, {"70", "-0.666014151"}};
+    for (int k = 0; k < 2; k++) {
+        const launch *run = shell("%s %s %s", launcher(4), example(name), sizes[k][0]);
+        expect_exit(run, 0);
+        expect_text(run->out, text("step 3 on the %s: lowest energy %s, right",
+                                   on_gpu() ? "GPU" : "CPU", sizes[k][1]));
+    }
+}
+
+static void the_c_example_diagonalizes(void **state) {
+    (void)state;
+    expect_diagonalizes("diagonalize_c");
+}
+
+static void the_fortran_example_diagonalizes(void **state) {
+    (void)state;
+    expect_diagonalizes("diagonalize_fortran");
+}
+
+static void the_fortran_module_matches_the_header(void **state) {
+    (void)state;
+    const launch *run = shell("%s %s", launcher(1), example("interfaces_fortran"));
+    expect_exit(run, 0);
+    assert_string_equal(run->out, "rank 0: uplo must be one of the letters LU\n");
 }
 
 /* Against dealing the indices out one at a time. */
@@ -39,8 +93,16 @@ static void local_and_global_indices_agree(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_library_keeps_its_contract),
-                                       cmocka_unit_test(host_arrays_are_staged)};
-    const struct CMUnitTest cpu_tests[] = {cmocka_unit_test(local_and_global_indices_agree)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_library_keeps_its_contract),
+        cmocka_unit_test(host_arrays_are_staged),
+        cmocka_unit_test(the_harness_times_host_arrays),
+        cmocka_unit_test(the_c_example_diagonalizes),
+        cmocka_unit_test(the_fortran_example_diagonalizes),
+    };
+    const struct CMUnitTest cpu_tests[] = {
+        cmocka_unit_test(the_fortran_module_matches_the_header),
+        cmocka_unit_test(local_and_global_indices_agree),
+    };
     return run_on_both(tests) + run_on("cpu", cpu_tests);
 }

@@ -91,7 +91,7 @@ static void a_fresh_machine_gets_its_packages(void **state) {
 
 static void only_what_is_missing_is_installed(void **state) {
     (void)state;
-    boot("apt-get dpkg-query mpicc pkg-config python3");
+    boot("apt-get dpkg-query mpicc pkg-config python3 gfortran");
     expect_exit(there("make setup FOR=test CUDA_HOME="), 0);
     assert_string_equal(logged(), "");
     expect_exit(there("MISSING=cmocka.h make setup CUDA_HOME="), 0);

@@ -77,6 +77,15 @@ static bool accept_axis(tm_context *context, const char *name, const char *what,
     return true;
 }
 
+static bool accept_data(tm_context *context, const char *name, const tilemark_matrix *given) {
+    tm_device *device = context->device;
+    if (!given->data)
+        return REFUSE("the data of %s is NULL", name);
+    return !device->ops->is_in || device->ops->is_in(device, given->memory, given->data) ||
+           REFUSE("the data of %s is not in %s memory, as its member `memory` says", name,
+                  given->memory == TILEMARK_HOST_MEMORY ? "host" : "device");
+}
+
 bool tm_accept_matrix(tm_context *context, const char *name, const tilemark_matrix *given,
                       int64_t rows, int64_t cols, tm_part part, tm_intent intent,
                       tm_matrix *matrix) {
@@ -100,8 +109,9 @@ bool tm_accept_matrix(tm_context *context, const char *name, const tilemark_matr
     if (!tm_is_empty(whole.local) && desc[DESC_LLD] < whole.local.rows)
         return REFUSE("%s has %" PRId64 " local rows and a leading dimension of %d", name,
                       whole.local.rows, desc[DESC_LLD]);
-    if (!given->data && !tm_is_empty(whole.local) && !context->settings.dry_run)
-        return REFUSE("the data of %s is NULL", name);
+    if (!tm_is_empty(whole.local) && !context->settings.dry_run &&
+        !accept_data(context, name, given))
+        return false;
     *matrix = tm_submatrix(whole, tm_span(given->i - 1, given->i - 1 + rows),
                            tm_span(given->j - 1, given->j - 1 + cols));
     if (given->memory == TILEMARK_HOST_MEMORY)

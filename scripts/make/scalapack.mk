@@ -1,3 +1,22 @@
+# libtilemark_scalapack.so needs no ScaLAPACK to build. It names the tools that it looks up at run
+# time, so that an application that links ScaLAPACK statically keeps and exports them.
+ENTRY_POINTS := $(BUILD)/lib/libtilemark_scalapack.so
+VERSIONED_ENTRY_POINTS := $(VERSIONED_LIBRARY:$(BUILD)/install/libtilemark.%=$(BUILD)/install/libtilemark_scalapack.%)
+ENTRY_OBJECTS := $(call objects,$(wildcard kernels/scalapack/*.c) kernels/dist/node.c)
+link_entry_points = $(call say,LINK,$@)$(LINK) -shared -Wl,-soname,$(@F),--version-script=kernels/scalapack/exports.map \
+    $(addprefix -u ,Cblacs_gridinfo Cblacs_get Cblacs2sys_handle chk1mat_ pxerbla_) $(filter-out %.map,$^) -ldl -lm -o $@
+
+all: $(ENTRY_POINTS)
+$(ENTRY_POINTS): $(LIBRARY)
+$(VERSIONED_ENTRY_POINTS): $(VERSIONED_LIBRARY)
+$(ENTRY_POINTS) $(VERSIONED_ENTRY_POINTS): $(ENTRY_OBJECTS) kernels/scalapack/exports.map
+	$(link_entry_points) -Wl,-rpath,'$$ORIGIN'
+
+# For the tests: the same library, unable to find the routines that it hides, as in a static link.
+tests: $(BUILD)/tests/alone.so
+$(BUILD)/tests/alone.so: $(ENTRY_OBJECTS) $(call objects,tests/mocks/no_routines.c) $(LIBRARY)
+	$(link_entry_points) -Wl,-rpath,'$$ORIGIN/../lib',--wrap=tm_hidden_routine
+
 # The scalapack engine. ScaLAPACK must have been built for the MPI in use, so only Debian's, whose
 # name says which, is found unasked: installed, or as the set-up unpacked it.
 
@@ -26,3 +45,17 @@ ifneq ($(BUNDLED_SCALAPACK),)
   $(BUNDLED_SCALAPACK): $(UNPACKED_SCALAPACK)
 	$(call say,COPY,$@)cp $< $@
 endif
+
+# The tests' own application, which knows the insides of the reference ScaLAPACK; and ScaLAPACK's test
+# programs, as the set-up unpacked them.
+APPLICATION := $(BUILD)/tests/scalapack/application
+ifneq ($(and $(DEBIAN_SCALAPACK),$(SCALAPACK_LIBS)),)
+  tests: $(APPLICATION) $(patsubst $(DEPS)/scalapack-tests/$(MPICC_ENDING:.%=%)/%,$(BUILD)/tests/scalapack/%, \
+                          $(wildcard $(DEPS)/scalapack-tests/$(MPICC_ENDING:.%=%)/*))
+endif
+
+$(APPLICATION): $(call objects,$(wildcard tests/scalapack/*.c)) | $(BUNDLED_SCALAPACK)
+	$(call say,LINK,$@)$(LINK) -rdynamic -Wl,-rpath,'$$ORIGIN/../../lib/tilemark' $^ $(SCALAPACK_LIBS) -ldl -lm -o $@
+
+$(BUILD)/tests/scalapack/%: $(DEPS)/scalapack-tests/$(MPICC_ENDING:.%=%)/%
+	$(call say,COPY,$@)cp $< $@

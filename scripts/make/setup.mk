@@ -44,4 +44,4 @@ run-built: all
 # make test TESTS="cholesky market" runs those programs alone, and EXCEPT="plots" all the others.
 TESTS ?= $(TEST_PROGRAMS:$(BUILD)/tests/test_%=%)
 test-built: tests staged
-	@$(call pass,BUILD MPIEXEC LINK) tests/run $(filter-out $(EXCEPT),$(TESTS))
+	@$(call pass,BUILD MPIEXEC LINK WORKING_MPIFORT) tests/run $(filter-out $(EXCEPT),$(TESTS))

@@ -115,6 +115,54 @@ static void qr(int m, int n, int tile, int offset) {
     EXPECT(info == 0 && are_alike(a) && are_alike(b));
 }
 
+/* Some of the vectors, in a layout of their own. A vector's phase is free. */
+static void eig(char uplo, int n, int tile, int offset) {
+    tm_part part = uplo == 'L' ? TM_LOWER : TM_UPPER;
+    int nev = (n + 1) / 2;
+    twins a = make(n, n, part, tile, offset);
+    twins z = make(n, nev, TM_ALL, tile + 1, 1);
+    double w[WAYS][n];
+    int64_t info = 0;
+    protect(a);
+    BOTH_WAYS(tilemark_syevd, uplo, n, nev, &a.way[way], w[way], &z.way[way], &info);
+    for (int way = 0; way < WAYS; way++)
+        for (size_t k = 0; k < z.bytes / sizeof(double complex); k++) {
+            double complex *entry_of_z = (double complex *)z.way[way].data + k;
+            if (!isnan(creal(*entry_of_z)))
+                *entry_of_z = cabs(*entry_of_z);
+        }
+    for (int k = 0; k < n; k++)
+        EXPECT(fabs(w[STAGED][k] - w[IN_PLACE][k]) < 1e-11);
+    EXPECT(info == 0 && are_alike(a) && are_alike(z));
+}
+
+/* B is singular, so Z has no result to receive. */
+static void a_breakdown_leaves_an_output_alone(void) {
+    twins a = make(9, 9, TM_UPPER, 2, 0);
+    twins b = make(9, 9, TM_UPPER, 2, 0);
+    twins z = make(9, 9, TM_ALL, 2, 0);
+    for (int way = 0; way < WAYS; way++)
+        memset(b.way[way].data, 0, b.bytes);
+    protect(z);
+    double w[9];
+    int64_t info = 0;
+    BOTH_WAYS(tilemark_sygvd, 'U', 9, 9, &a.way[way], &b.way[way], w, &z.way[way], &info);
+    EXPECT(info == 10 && are_alike(a) && are_alike(b) && are_alike(z));
+}
+
+/* This program's arrays are pageable, and a kernel would fault on them. */
+static void host_memory_is_not_taken_for_a_gpus(void) {
+    twins a = make(9, 9, TM_LOWER, 2, 0);
+    a.way[STAGED].memory = TILEMARK_DEVICE_MEMORY;
+    int64_t info = 0;
+    if (tilemark_potrf(context[STAGED], 'L', 9, &a.way[STAGED], &info) ==
+        TILEMARK_OK) /* on a machine where it can */
+        EXPECT(tilemark_potrf(context[IN_PLACE], 'L', 9, &a.way[IN_PLACE], &info) == TILEMARK_OK);
+    else
+        EXPECT(strstr(tilemark_message(context[STAGED]), "not in device memory"));
+    EXPECT(are_alike(a));
+}
+
 static const tm_device_ops *true_ops;
 
 static void failing_finish(tm_device *device, tm_queue queue) {
@@ -167,9 +215,13 @@ int main(int argc, char **argv) {
         int n = layouts[k][0];
         cholesky('L', n, layouts[k][1], layouts[k][2]);
         cholesky('U', n, layouts[k][1], layouts[k][2]);
+        eig(k % 2 ? 'L' : 'U', n, layouts[k][1], layouts[k][2]);
         lu(n, layouts[k][1], layouts[k][2]);
         qr(n + 9, n, layouts[k][1], layouts[k][2]);
     }
+    a_breakdown_leaves_an_output_alone();
+    if (setup.device == TILEMARK_GPU)
+        host_memory_is_not_taken_for_a_gpus();
     if (size == 1) { /* more than a buffer holds, and columns that are taller than one */
         cholesky('L', 1600, 32, 1);
         cholesky('U', 1600, 32, 1);
