@@ -109,7 +109,7 @@ TM_INLINE bool invert(Shared<T, VECTORS> &s, const tm_strided &t, bool unit, int
 template <typename T, int VECTORS>
 TM_INLINE void add_row(T (&sum)[VECTORS], const T (&entries)[EACH], const T (&x)[SIDE][VECTORS],
                        bool conjugated) {
-    constexpr int CHAINS = VECTORS == 1 ? 4 : 1;
+    constexpr int CHAINS = VECTORS <= 2 ? 4 : 1;
 #pragma unroll
     for (int v = 0; v < VECTORS; v++) {
         T part[CHAINS] = {};
@@ -195,7 +195,9 @@ TM_INLINE void substitute(Shared<T, VECTORS> &s, T (&x)[SIDE][VECTORS]) {
 }
 
 template <typename T, int VECTORS>
-static __global__ void __launch_bounds__(THREADS, sizeof(T) == 16 ? 1 : 2)
+static __global__ void __launch_bounds__(THREADS, sizeof(T) == 4 && VECTORS == 2 ? 4
+                                                  : sizeof(T) == 16              ? 1
+                                                                                 : 2)
     solve(tm_strided t, bool unit, tm_strided b, int groups, int *tickets, T *mailboxes) {
     extern __shared__ __align__(16) char shared[];
     auto &s = *(Shared<T, VECTORS> *)shared;
@@ -264,6 +266,9 @@ template <typename T>
 static void solve_vectors(tm_device *device, tm_queue queue, tm_strided t, bool unit,
                           tm_strided b) {
     static_assert(TM_VECTORS_AT_ONCE <= +LANES, "each lane of a row carries one vector");
+    if constexpr (sizeof(RealOf<T>) == 4) /* refinement solves for a vector and its probe */
+        if (b.cols == 2)
+            return launch_solve<T, 2>(device, queue, t, unit, b);
     (b.cols == 1 ? launch_solve<T, 1> : launch_solve<T, TM_VECTORS_AT_ONCE>)(device, queue, t, unit,
                                                                              b);
 }
