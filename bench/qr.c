@@ -67,7 +67,8 @@ int main(int argc, char **argv) {
         .name = "qr",
         .summary = "Times and checks the QR factorization (geqrf) and, for m >= n, least squares.",
         .phases = (const char *const[]){"factor", "solve", NULL},
-        .engines = (const char *const[]){"native", "cusolver", "scalapack", "lapack", NULL},
+        .engines =
+            (const char *const[]){"native", "cusolver", "cusolvermp", "scalapack", "lapack", NULL},
         .default_matrix = "random",
         .default_n = {1024, 8192},
         .resolve = resolve,

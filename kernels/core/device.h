@@ -85,6 +85,7 @@ typedef struct {
     /* The fused kernels, declared beside the algorithms that use them. */
     const struct tm_cholesky_kernels *cholesky;
     const struct tm_lu_kernels *lu;
+    const struct tm_mixed_kernels *mixed;
     const struct tm_qr_kernels *qr;
     const struct tm_chase_kernels *chase;
     const struct tm_tridiagonal_kernels *tridiagonal;

@@ -4,6 +4,7 @@
 #include "kernels/dense/cholesky_kernels.h"
 #include "kernels/dense/eig_kernels.h"
 #include "kernels/dense/lu_kernels.h"
+#include "kernels/dense/mixed_kernels.h"
 #include "kernels/dense/qr_kernels.h"
 #include "kernels/dense/tridiagonal_kernels.h"
 
@@ -156,6 +157,7 @@ static const tm_device_ops cpu_ops = {
     .trsm = trsm,
     .cholesky = &tm_cpu_cholesky,
     .lu = &tm_cpu_lu,
+    .mixed = &tm_cpu_mixed,
     .qr = &tm_cpu_qr,
     .tridiagonal = &tm_cpu_tridiagonal,
     .chase = &tm_cpu_chase,

@@ -1,8 +1,10 @@
 /* The GPU device: its memory, its two streams, and its table. */
 #include "kernels/cuda/cuda.h"
+#include "kernels/dense/chase_kernels.h"
 #include "kernels/dense/cholesky_kernels.h"
 #include "kernels/dense/eig_kernels.h"
 #include "kernels/dense/lu_kernels.h"
+#include "kernels/dense/mixed_kernels.h"
 #include "kernels/dense/qr_kernels.h"
 #include "kernels/dense/tridiagonal_kernels.h"
 
@@ -153,7 +155,9 @@ static const tm_device_ops cuda_ops = {
     .trsm = tm_cuda_trsm,
     .cholesky = &tm_cuda_cholesky,
     .lu = &tm_cuda_lu,
+    .mixed = &tm_cuda_mixed,
     .qr = &tm_cuda_qr,
+    .chase = &tm_cuda_chase,
     .eig = &tm_cuda_eig,
 #ifdef TM_HAVE_NCCL
     .link = &tm_nccl_link,
