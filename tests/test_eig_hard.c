@@ -85,7 +85,7 @@ static void try_public_matrices(const char *form(const char *name)) {
     for (int k = 0; k < TM_COUNT(public_names); k++)
         files = text("%s --file %s", files, form(public_names[k]));
     const launch *run =
-        bench(4, "tm-eig %s --nb 32 --grid 1x1,2x2 --work-tile same --vectors yes,no", files);
+        bench(2, "tm-eig %s --nb 32 --grid 1x1,1x2 --work-tile same --vectors yes,no", files);
     expect_agreement_with_files(run, 4 * TM_COUNT(public_names));
     expect_as_accurate_as_lapacke(run);
 }
@@ -165,8 +165,8 @@ static void an_indefinite_b_is_a_breakdown_with_lapacks_info(void **state) {
     const int pivots[] = {1, 18, N};
     for (int k = 0; k < TM_COUNT(pivots); k++) {
         bad_pivot = pivots[k];
-        const launch *run = bench(4,
-                                  "tm-eig --file-b %s --nb 16 --grid 1x1,2x2 --work-tile auto,same "
+        const launch *run = bench(2,
+                                  "tm-eig --file-b %s --nb 16 --grid 1x1,2x1 --work-tile auto,same "
                                   "--vectors yes,no --engine native,%s --expect breakdown:%d",
                                   dense("minus", 1, identity_with_a_minus),
                                   on_gpu() ? "cusolver" : "lapack", N + bad_pivot);

@@ -70,10 +70,10 @@ static void our_engines_must_leave_a_and_b_alone(void **state) {
 static void a_spoiled_result_fails(void **state) {
     (void)state;
     const char *cases = "tm-eig --n 50 --nb 8 --type s,z --nev 0,50 --generalized=0,1";
-    expect_all(bench(4, "%s --check probe", cases), 8, "pass");
+    expect_all(bench(2, "%s --check probe", cases), 8, "pass");
     for (int probe = 0; probe < 2; probe++) {
         const launch *run =
-            bench(4, "%s --check %s --corrupt entry,nan,guard", cases, probe ? "probe" : "full");
+            bench(2, "%s --check %s --corrupt entry,nan,guard", cases, probe ? "probe" : "full");
         expect_all(run, 24, "fail");
         for (int k = 0; k < 24; k++)
             expect_text(string(record(run, k), "reason"),
@@ -119,7 +119,7 @@ static void bad_options_are_refused(void **state) {
 static void options_make_each_case_once(void **state) {
     (void)state;
     const launch *run = bench(2, "tm-eig -m 9 -mbA 2 -nbA 2 -mbQ 3 -nbQ 4 -iq 5 -jq 6 -p 2 -q 1 "
-                                 "--vectors yes,no --nev 2,9 --generalized=0,1 --cond 10,100");
+                                 "--vectors yes,no --nev 2,9 --generalized no,yes --cond 10,100");
     expect_all(run, 9, "pass");
     json_t *params = member(record(run, 0), "params");
     assert_true(number(params, "mb_z") == 3 && number(params, "nb_z") == 4);

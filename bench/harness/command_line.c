@@ -23,6 +23,11 @@ static void add_spellings(spellings *all, const char *names, int index) {
     }
 }
 
+/* NVIDIA's samples write -verbose 0 and -verbose 1. */
+static bool is_value_of_flag(const tm_option *flag, const char *next) {
+    return flag->traits & TM_LIST ? next[0] != '-' : tm_word_in("0,1", next) != NULL;
+}
+
 bool tm_options_parse(tm_options *options, int argc, char **argv, tm_message *why) {
     spellings all = {0};
     for (int k = 0; k < tm_option_count; k++) {
@@ -39,11 +44,12 @@ bool tm_options_parse(tm_options *options, int argc, char **argv, tm_message *wh
             return tm_refuse(why, "%s needs a value", argv[at]);
         if (code < FIRST_CODE)
             return tm_refuse(why, "%.*s: no such option; see --help", name_length, argv[at]);
+        const tm_option *option = &tm_option_table[code - FIRST_CODE];
         const char *text = optarg;
-        if (!text) /* a flag; NVIDIA's samples write -verbose 0 and -verbose 1 */
-            text = optind < argc && tm_word_in("0,1", argv[optind]) ? argv[optind++] : "1";
+        if (!text)
+            text = optind < argc && is_value_of_flag(option, argv[optind]) ? argv[optind++] : "1";
         tm_message cause;
-        if (!tm_options_set(options, &tm_option_table[code - FIRST_CODE], text, &cause))
+        if (!tm_options_set(options, option, text, &cause))
             return tm_refuse(why, "%.*s: %s", name_length, argv[at], cause.text);
     }
     return true;
