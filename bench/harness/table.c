@@ -171,6 +171,9 @@ void tm_table_row(const tm_cases *cases, const json_t *record) {
     const char *handed_to = json_string_value(json_object_get(notes, "handed_to"));
     if (handed_to)
         printf(" (by %s)", handed_to);
+    const char *fell_back = json_string_value(json_object_get(notes, "fell_back"));
+    if (fell_back)
+        printf(" (fell back: %s)", fell_back);
     printf("%s%s\n", reason ? ": " : "", reason ? reason : "");
     if (!handed_to)
         print_stages(cases, record);
