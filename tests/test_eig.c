@@ -35,9 +35,9 @@ static void every_grid_and_layout_passes(void **state) {
                              "--generalized=0,1 --work-tile same"),
                     24);
     expect_accurate(
-        bench(
-            6,
-            "tm-eig --n 150 --nb 8 --grid 2x3,6x1 --order row --uplo U --nev 0,3,150 --type z"), 6);
+        bench(6,
+              "tm-eig --n 150 --nb 8 --grid 2x3,6x1 --order row --uplo U --nev 0,3,150 --type z"),
+        6);
     expect_accurate(bench(4,
                           "tm-eig --n 90 --mb 5 --nb 8 --ia 3 --ja 6 --ib 4 --nb-b 7 -mbZ 9 -nbZ 3 "
                           "-iz 11 -jz 2 --rsrc 1 --csrc 1 "

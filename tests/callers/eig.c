@@ -62,7 +62,7 @@ static void call(const char *label, bool generalized, int64_t nev, double *value
 static void try_everything(void) {
     put(a, N - 1, N - 1, NAN);
     call("NaN on the diagonal", false, N, w, true);
-    put(a, N - 1, 0, CMPLX(0, NAN));
+    put(a, N - 1, 0, __builtin_complex(0.0, (double)NAN));
     call("imaginary NaN, values only", false, 0, w, false);
     put(a, TILE, 3, -INFINITY);
     call("Inf", false, 5, w, true);

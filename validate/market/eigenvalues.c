@@ -11,6 +11,8 @@ static bool is_blank(const char *text) {
 }
 
 static bool read_numbers(tm_lines *lines, tm_triplets *list) {
+    if (!list->at || !list->values)
+        return tm_lines_refuse(lines, "out of memory");
     for (const char *line; (line = tm_lines_next(lines));) {
         if (is_blank(line))
             continue;
@@ -36,9 +38,8 @@ bool tm_read_eigenvalues(const char *path, int64_t count, tm_sparse *column, tm_
                         .at = calloc((size_t)count + 1, sizeof *list.at),
                         .values = calloc((size_t)count + 1, sizeof *list.values)};
     tm_lines lines;
-    bool good = tm_lines_open(&lines, path, why) &&
-                ((list.at && list.values) || tm_lines_refuse(&lines, "out of memory")) &&
-                read_numbers(&lines, &list) && tm_assemble(&list, path, column, why);
+    bool good = tm_lines_open(&lines, path, why) && read_numbers(&lines, &list) &&
+                tm_assemble(&list, path, column, why);
     tm_lines_close(&lines);
     free(list.at);
     free(list.values);
