@@ -4,17 +4,10 @@
 #define TM_CPU_CHASE_H
 
 #include "kernels/cpu/cpu.h"
+#include "kernels/cpu/vector.h"
 #include "kernels/dense/chase_kernels.h"
 
-enum { WIDTH = 32, SLAB = TM_CHASE_GROUP * WIDTH, VECTOR_BYTES = 32 };
-
-#if defined(__x86_64__) && defined(__GLIBC__)
-#define FOR_EACH_CPU __attribute__((target_clones("fma", "default")))
-#else
-#define FOR_EACH_CPU
-#endif
-#define INLINED static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 16")
+enum { WIDTH = 32, SLAB = TM_CHASE_GROUP * WIDTH };
 
 /* A complex number from its parts, or a real one from the first. */
 #define NUMBER(re, im) (IS_COMPLEX ? (T)CMPLX(re, im) : (T)(re))

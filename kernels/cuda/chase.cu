@@ -81,28 +81,35 @@ static __global__ void __launch_bounds__(THREADS, sizeof(T) > 8 ? 1 : 2) sweep(C
     __shared__ Vectors<T> shared;
     extern __shared__ int4 room[];
     Parked<T> *spare = (Parked<T> *)room;
-    int n = (int)job.share.n;
-    int first = blockIdx.x * job.each;
-    int held = first;
+    unsigned n = job.share.n;
+    unsigned first = blockIdx.x * job.each;
+    unsigned held = first;
     Window<T> window;
     if (job.paired) {
         job.homes[held ^ 1].take(window);
         spare->leave(window);
     }
     job.homes[held].take(window);
-    for (int s = job.first_sweep; s < job.end_sweep && first * WIDTH < n - s; s++) {
-        if ((s == job.first_sweep || s % TM_CHASE_GROUP == 0) && threadIdx.x == THREADS - 1)
+    unsigned end = min(job.end_sweep, (int)(n - first * WIDTH));
+    for (unsigned s = job.first_sweep; s < end;) {
+        if (threadIdx.x == THREADS - 1)
             shared.slabs = kept(job.share, s);
-        for (int j = first; j < first + job.each && j * WIDTH < n - s; j++) {
-            if (j != held && job.paired) {
-                spare->template trade<true, true>(window);
-            } else if (j != held) {
-                job.homes[held].leave(window);
-                job.homes[j].take(window);
+        unsigned stop = min(end, (s / TM_CHASE_GROUP + 1) * TM_CHASE_GROUP);
+        for (unsigned j = first; s < stop;) {
+            if (j != held) {
+                if (job.paired) {
+                    spare->template trade<true, true>(window);
+                } else {
+                    job.homes[held].leave(window);
+                    job.homes[j].take(window);
+                }
+                held = j;
             }
-            held = j;
-            window.run(shared,
-                       {s, j, s > 1 && (j + 1) * WIDTH <= n - s, job.outboxes + j, job.d, job.e});
+            unsigned below = s + (j + 1) * WIDTH; /* the first row of the next step */
+            window.run(shared, {s, j, s > 1 && below <= n, job.outboxes + j, job.d, job.e});
+            bool goes_on = j + 1 < first + job.each && below < n;
+            j = goes_on ? j + 1 : first;
+            s += !goes_on;
         }
     }
     job.homes[held].leave(window);
@@ -112,9 +119,47 @@ static __global__ void __launch_bounds__(THREADS, sizeof(T) > 8 ? 1 : 2) sweep(C
     }
 }
 
-/* One more than any sweep has, so that the last can be one of a pair. */
+/* The sweeps leave V, and tau on T's diagonal. A warp completes each record. */
+template <typename T>
+static __global__ void __launch_bounds__(RECORDS *WARP) couple(tm_chase_share share) {
+    using R = RealOf<T>;
+    using W = WideOf<T>;
+    int longest = (int)tm_ceil_div(share.n, WIDTH);
+    int step = blockIdx.x % longest;
+    int top = blockIdx.x / longest * TM_CHASE_GROUP;
+    void *slabs = top + step * WIDTH < share.n ? tm_chase_kept(&share, blockIdx.x / longest) : NULL;
+    if (!slabs)
+        return;
+    int g = lane_row();
+    int sweep = top + threadIdx.x / WARP * STAIRS + g;
+    R *record = record_of<T>(slabs, step, sweep);
+    bool made = sweep > 0 && sweep + step * WIDTH < share.n;
+    for (int row = threadIdx.x % 4; row < WIDTH && !made; row += 4)
+        put_in_record(record, row / STAIRS * SQUARE + place_in_square<T>(row % STAIRS, g), T{});
+    const R *diagonal = record + place_in_triangle(g, g);
+    W tau = made ? from_parts<W>(diagonal[0], diagonal[(PARTS<T> - 1) * RECORD]) : W{};
+    __syncwarp();
+    Fragment<double> gram = project<T>(record, [&](int k) {
+        return Fragment<double>{
+            {read_square<T, false>(record, k),
+             Traits<T>::is_complex ? read_square<T, false>(record + RECORD, k) : Pair<double>{}}};
+    });
+    W overlap[2] = {from_parts<W>(gram.row[0].first, gram.row[1].first),
+                    from_parts<W>(gram.row[0].second, gram.row[1].second)};
+    W t[STAIRS]; /* row g */
+    EACH_OF(c, STAIRS) {
+        W sum = as<W>(c == g ? 1.0 : 0.0);
+        EACH_OF(k, c)
+        sum = multiply_add(-t[k], from_lane(overlap[k % 2], 4 * c + k / 2), sum);
+        t[c] = sum * from_lane(tau, 4 * c);
+        if (c / 2 == threadIdx.x % 4)
+            put_in_record(record, place_in_triangle(g, c), as<T>(-t[c]));
+    }
+}
+
+/* With one to spare at each end, so that every step has neighbours. */
 static int64_t count_windows(int64_t n) {
-    return tm_ceil_div(n, WIDTH) + 1;
+    return tm_ceil_div(n, WIDTH) + 2;
 }
 
 template <typename T>
@@ -126,8 +171,9 @@ static int64_t bytes_for(int64_t n) {
 template <typename T>
 static int64_t count_blocks(tm_device *device, int shared_bytes) {
     int blocks = 0;
-    if (cudaFuncSetAttribute(sweep<T>, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes) !=
-        cudaSuccess) {
+    if (shared_bytes > 0 &&
+        cudaFuncSetAttribute(sweep<T>, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes) !=
+            cudaSuccess) {
         cudaGetLastError();
         return 0;
     }
@@ -143,8 +189,8 @@ static void chase_as(tm_device *device, tm_queue queue, tm_view band, tm_chase_s
     int n = (int)share.n;
     int64_t windows = count_windows(n);
     Parked<T> *homes = (Parked<T> *)scratch;
-    Chase<T> job = {share, homes, (Outbox<T> *)(homes + windows), d, e};
-    TM_CUDA(device, cudaMemsetAsync(job.outboxes, 0, windows * sizeof *job.outboxes, stream));
+    Chase<T> job = {share, homes, (Outbox<T> *)(homes + windows) + 1, d, e};
+    TM_CUDA(device, cudaMemsetAsync(job.outboxes - 1, 0, windows * sizeof *job.outboxes, stream));
     launch(device, queue, open_windows<T>, windows, THREADS, 0, band, job);
     int64_t most = tm_max(count_blocks<T>(device, 0), 1);
     /* Sweeps get shorter, and the steps are dealt out again whenever each block can take fewer. */
@@ -159,7 +205,8 @@ static void chase_as(tm_device *device, tm_queue queue, tm_view band, tm_chase_s
                                                     job.paired ? sizeof *homes : 0, stream));
     }
     if (share.data)
-        tm_cuda_chase_couple(device, queue, share);
+        launch(device, queue, couple<T>, tm_chase_groups(&share) * tm_ceil_div(n, WIDTH),
+               RECORDS * WARP, 0, share);
 }
 
 static int64_t scratch_bytes(tilemark_type type, int64_t n) {

@@ -75,13 +75,19 @@ TM_SHARED tm_reflection tm_reflect(double re, double im, double others) {
     tm_reflection h = {re, 0, 0, 0, 0};
     if (others + im * im < 0x1p-900)
         return h;
-    h.beta = -copysign(sqrt(others + im * im + re * re), re);
-    double gap = re - h.beta;
-    double inverse = 1 / (gap * gap + im * im);
-    h.tau_re = -gap / h.beta;
-    h.tau_im = -im / h.beta;
-    h.scale_re = gap * inverse;
-    h.scale_im = -im * inverse;
+    double squares = others + (im * im + re * re);
+#ifdef __CUDA_ARCH__
+    double over_beta = -copysign(rsqrt(squares), re);
+#else
+    double over_beta = -copysign(1 / sqrt(squares), re);
+#endif
+    h.beta = squares * over_beta;
+    h.tau_re = 1 - re * over_beta;
+    h.tau_im = -im * over_beta;
+    double ratio =
+        -over_beta * (1 / (im == 0 ? h.tau_re : h.tau_re * h.tau_re + h.tau_im * h.tau_im));
+    h.scale_re = im == 0 ? ratio : ratio * h.tau_re;
+    h.scale_im = -ratio * h.tau_im;
     return h;
 }
 

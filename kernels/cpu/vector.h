@@ -1,0 +1,18 @@
+/* For the CPU's kernels that are written in GCC's vector types. */
+#ifndef TM_CPU_VECTOR_H
+#define TM_CPU_VECTOR_H
+
+#include <stdlib.h> /* for __GLIBC__ */
+
+enum { VECTOR_BYTES = 32 };
+
+/* The build's own flags need not allow AVX: the loader picks the version that the CPU can run. */
+#if defined(__x86_64__) && defined(__GLIBC__)
+#define FOR_EACH_CPU __attribute__((target_clones("fma", "default")))
+#else
+#define FOR_EACH_CPU
+#endif
+#define INLINED static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+
+#endif
