@@ -81,16 +81,19 @@ INLINED void TYPED(apply_staircase)(const STAIRCASE *restrict staircase, ROW *re
     }
 }
 
-/* Copies the numbers of some columns into the strip, or back. */
-INLINED void TYPED(transpose)(ROW *strip, tm_view z, int cols, bool back) {
-    for (int64_t i = 0; i < PARTS * z.rows; i++)
-        UNROLLED for (int j = 0; j < cols; j++) {
-            REAL *number = (REAL *)z.data + i + j * PARTS * z.ld;
+/* Copies the numbers of Z's columns into the strip, or back. */
+INLINED void TYPED(transpose)(ROW *strip, tm_view z, bool back) {
+    for (int64_t i = 0; i < PARTS * z.rows; i++) {
+        REAL *number = (REAL *)z.data + i;
+        UNROLLED for (int j = 0; j < STRIP; j++, number += PARTS * z.ld) {
+            if (j == z.cols)
+                break;
             if (back)
                 *number = strip[i].at[j];
             else
                 strip[i].at[j] = *number;
         }
+    }
 }
 
 /* Z has the piece's rows, and at most a strip of columns. */
@@ -99,13 +102,13 @@ FOR_EACH_CPU static void TYPED(apply_to_strip)(const piece *p, tm_view z) {
     int64_t filled = z.cols == STRIP ? z.rows : 0;
     memset(strip + PARTS * filled, 0,
            PARTS * (p->steps * WIDTH + TM_CHASE_GROUP - filled) * sizeof(ROW));
-    TYPED(transpose)(strip, z, (int)z.cols, false);
+    TYPED(transpose)(strip, z, false);
     const STAIRCASE *staircase = p->staircases;
     for (int64_t j = 0; j < p->steps; j++)
         for (int s = TM_CHASE_GROUP - SWEEPS; s >= 0; s -= SWEEPS, staircase++)
             if (j * WIDTH + s < z.rows)
                 TYPED(apply_staircase)(staircase, strip + PARTS * (j * WIDTH + s));
-    TYPED(transpose)(strip, z, (int)z.cols, true);
+    TYPED(transpose)(strip, z, true);
 }
 
 /* Every thread calls it. */

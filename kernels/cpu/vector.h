@@ -13,6 +13,6 @@ enum { VECTOR_BYTES = 32 };
 #define FOR_EACH_CPU
 #endif
 #define INLINED static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED _Pragma("GCC unroll 24")
 
 #endif
