@@ -38,30 +38,27 @@ static void scatter(tm_view y, tm_axis axis, tm_view mine) {
     }
 }
 
-/* Y = L X + L' X - diag(L) X. A strip of L is still in the cache for its second product. */
+/* A strip of L is still in the cache for its second product. */
 static void multiply_hermitian(tm_device *device, tm_queue queue, tm_hermitian_product p) {
     tm_cpu_begin(device, queue);
-    tm_view l = p.a.local;
+    tm_view l = p.l.local;
     tm_view both = tm_view_of(p.scratch, l.type, l.rows + l.cols, p.y.cols, l.rows + l.cols);
     tm_view by_rows = tm_rows(both, 0, l.rows);
     tm_view by_cols = tm_rows(both, l.rows, both.rows);
     tm_cpu_fill(both, TM_ALL, 0, 0);
-    for (int64_t j = 0; j < l.cols; j++) {
-        int64_t i = tm_diagonal_row(&p.a, j);
-        for (int64_t k = 0; i >= 0 && k < p.y.cols; k++)
-            tm_put(by_cols, j, k, tm_scaled(tm_get(p.x_by_cols, j, k), -tm_cpu_real(l, i, j)));
-    }
-    for (int64_t j = 0; j < l.cols && tm_top_of(&p.a, j) < l.rows; j += STRIP) {
+    for (int64_t j = 0; j < l.cols && tm_top_of(&p.l, j) < l.rows; j += STRIP) {
         int64_t end = tm_min(j + STRIP, l.cols);
-        int64_t top = tm_top_of(&p.a, j);
+        int64_t top = tm_top_of(&p.l, j);
         tm_view strip = tm_block(l, tm_span(top, l.rows), tm_span(j, end));
         tm_cpu_gemm(1, strip, tm_rows(p.x_by_cols, j, end), 1, tm_rows(by_rows, top, l.rows));
         tm_cpu_gemm(1, tm_adjoint(strip), tm_rows(p.x_by_rows, top, l.rows), 1,
                     tm_rows(by_cols, j, end));
     }
-    tm_cpu_fill(p.y, TM_ALL, 0, 0);
-    scatter(p.y, p.a.rows, by_rows);
-    scatter(p.y, p.a.cols, by_cols);
+    for (int64_t k = 0; k < p.y.cols; k++)
+        for (int64_t i = 0; i < p.y.rows; i++)
+            tm_put(p.y, i, k, tm_scaled(tm_get(p.x, i, k), tm_get(p.diagonal, 0, i).re));
+    scatter(p.y, p.l.rows, by_rows);
+    scatter(p.y, p.l.cols, by_cols);
 }
 
 static int64_t library_scratch_bytes(tm_device *device, tm_view a, bool vectors) {

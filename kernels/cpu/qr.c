@@ -2,10 +2,12 @@
 #include "kernels/cpu/cpu.h"
 #include "kernels/dense/qr_entries.h"
 
+#include <math.h>
+
 /* LAPACK's routines get room to work on so many columns together. */
 enum { LAPACK_BLOCK = 64 };
 
-enum { STRIP = 64, WORTH_THREADS = 8192 };
+enum { WORTH_THREADS = 8192 };
 
 #define TM_TEMPLATE "kernels/cpu/qr_typed.h"
 #include "kernels/cpu/each_type.h"
@@ -15,14 +17,22 @@ static tm_number squared_norm(tm_view a, int64_t first_row, int64_t j) {
     return tm_number_of(TM_FOR_TYPE(a.type, sum_of_squares)(column), 0);
 }
 
-/* The diagonal has the largest sums, where a BLAS's rounding errors would matter. */
-static void gram(tm_device *device, tm_queue queue, tm_view a, tm_view c) {
+/* Where terms are alike, a sum's error grows with its length; so there are about sqrt(m) sums of as
+ * many terms. The diagonal of A'A has the largest sums, and is made with more care. */
+static void gram(tm_device *device, tm_queue queue, tm_view a, tm_view b, tm_view c) {
     tm_cpu_begin(device, queue);
-    for (int64_t j = 0; j < c.cols; j += STRIP) {
-        tm_range strip = tm_span(j, tm_min(j + STRIP, c.cols));
-        tm_cpu_gemm(1, tm_adjoint(tm_cols(a, j, a.cols)), tm_cols(a, j, strip.end), 0,
-                    tm_block(c, tm_span(j, c.rows), strip));
+    int64_t length = tm_round_up((int64_t)sqrt((double)a.rows), 8);
+    for (int64_t i = 0; i < a.rows; i += length) {
+        tm_range terms = tm_span(i, tm_min(i + length, a.rows));
+        for (int64_t j = 0; j < c.cols; j += TM_QR_WHOLE_GRAM) {
+            tm_range strip = tm_span(j, tm_min(j + TM_QR_WHOLE_GRAM, c.cols));
+            tm_range below = tm_span(j, c.rows);
+            tm_cpu_gemm(1, tm_adjoint(tm_block(a, terms, below)), tm_block(b, terms, strip), i > 0,
+                        tm_block(c, below, strip));
+        }
     }
+    if (a.data != b.data)
+        return;
 #pragma omp parallel for if (a.rows > WORTH_THREADS)
     for (int64_t j = 0; j < c.cols; j++)
         tm_put(c, j, j, squared_norm(a, 0, j));

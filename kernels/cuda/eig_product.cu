@@ -1,4 +1,4 @@
-/* A Hermitian matrix times a few columns, Y = L X + L' X - diag(L) X, on the FP64 tensor cores.
+/* A Hermitian matrix times a few columns, Y = L X + L' X + D X, on the FP64 tensor cores.
  *
  * A strip of rows of L, or of L', is one sum of its own length. The strips are laid end to end and
  * cut into equal shares, one for each multiprocessor. A second launch adds up the parts of each
@@ -43,7 +43,7 @@ struct Strip {
 
 template <typename T>
 TM_SHARED Strip strip_at(const Job &job, int number) {
-    const tm_matrix &l = job.product.a;
+    const tm_matrix &l = job.product.l;
     Strip s = {number >= job.row_strips};
     s.first_row = (number - (s.adjoint ? job.row_strips : 0)) * Shape<T>::ROWS;
     if (s.adjoint) {
@@ -81,7 +81,7 @@ TM_INLINE void multiply_part(const Job &job, Strip s, WideOf<T> *part) {
     constexpr int DOWN = Shape<T>::DOWN, STEPS = Shape<T>::STEPS;
     __shared__ Pair<W> staged[2][STEPS][BLOCKS][WARP];
     int warp = threadIdx.x / WARP, lane = threadIdx.x % WARP;
-    const tm_view &l = job.product.a.local;
+    const tm_view &l = job.product.l.local;
     const tm_view &x = s.adjoint ? job.product.x_by_rows : job.product.x_by_cols;
     int64_t row_step = s.adjoint ? l.ld : 1, col_step = s.adjoint ? 1 : l.ld;
     int last_row = (s.adjoint ? l.cols : l.rows) - 1;
@@ -197,7 +197,7 @@ template <typename T>
 static __global__ void __launch_bounds__(THREADS) add_parts(const __grid_constant__ Job job) {
     using W = WideOf<T>;
     constexpr int GROUPS = TM_WIDEST_BAND / ACROSS;
-    const auto &[l, x, x_by_cols, y, scratch] = job.product;
+    const auto &[l, diagonal, x, y, x_by_rows, x_by_cols, scratch] = job.product;
     int global = blockIdx.x / GROUPS * THREADS + threadIdx.x, col = blockIdx.x % GROUPS * ACROSS;
     if (global >= y.rows)
         return;
@@ -205,6 +205,7 @@ static __global__ void __launch_bounds__(THREADS) add_parts(const __grid_constan
     bool has_col = l.cols.procs == 1 || tm_owns(l.cols, global);
     int i = l.rows.procs == 1 ? global : tm_local(l.rows, global);
     int j = l.cols.procs == 1 ? global : tm_local(l.cols, global);
+    double d = real_part(((const T *)diagonal.data)[global * diagonal.ld]);
     W sum[ACROSS] = {};
     if (has_row)
         add_strip<T>(job, 0, i, col, sum);
@@ -214,10 +215,8 @@ static __global__ void __launch_bounds__(THREADS) add_parts(const __grid_constan
     for (int k = 0; k < ACROSS; k++) {
         if (col + k >= y.cols)
             return;
-        if (has_row && has_col)
-            sum[k] = sum[k] - as<W>(((const T *)x.data)[i + (col + k) * x.ld]) *
-                                  (double)real_part(((const T *)l.local.data)[i + j * l.local.ld]);
-        ((T *)y.data)[global + (col + k) * y.ld] = as<T>(sum[k]);
+        W scaled = as<W>(((const T *)x.data)[global + (col + k) * x.ld]) * d;
+        ((T *)y.data)[global + (col + k) * y.ld] = as<T>(sum[k] + scaled);
     }
 }
 
@@ -241,8 +240,8 @@ template <typename T>
 static void launch_product(tm_device *device, tm_queue queue, tm_hermitian_product product) {
     /* A shorter share would spend its time on writing its sums. */
     constexpr int FEWEST_STAGES = 64 / Shape<T>::DEPTH;
-    Job job = {product, (int)tm_ceil_div(product.a.local.rows, Shape<T>::ROWS)};
-    int strips = strips_of<T>(product.a.local);
+    Job job = {product, (int)tm_ceil_div(product.l.local.rows, Shape<T>::ROWS)};
+    int strips = strips_of<T>(product.l.local);
     int64_t stages = 0;
     for (int number = 0; number < strips; number++)
         stages += strip_at<T>(job, number).stages;

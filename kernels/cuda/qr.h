@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-void tm_cuda_qr_gram(tm_device *device, tm_queue queue, tm_view a, tm_view gram);
+void tm_cuda_qr_gram(tm_device *device, tm_queue queue, tm_view a, tm_view b, tm_view gram);
 void tm_cuda_qr_store_vectors(tm_device *device, tm_queue queue, tm_view x, tm_view v, int64_t top,
                               tm_view squares);
 void tm_cuda_qr_each_entry(tm_device *device, tm_queue queue, tm_qr_entries job);

@@ -1,16 +1,16 @@
-/* The lower triangle of A'A for a tall A, on the FP64 tensor cores. Each tile's sum is split among
- * enough blocks to fill the device, which also keeps its rounding errors small. A second launch
- * adds up the parts, always in the same order. */
+/* The lower triangle of A'B for tall A and B, on the FP64 tensor cores. Each tile's sum is split
+ * among enough blocks to fill the device, which also keeps its rounding errors small. A second
+ * launch adds up the parts, always in the same order. */
 #include "kernels/cuda/qr.h"
 #include "kernels/cuda/tile_product.cuh"
 
-enum { SIDE = 64, ENTRIES = SIDE * SIDE, THREADS_AT_ONCE = 256, LONGEST_SUM = 1024 };
+enum { SIDE = TM_QR_WHOLE_GRAM, ENTRIES = SIDE * SIDE, THREADS_AT_ONCE = 256, LONGEST_SUM = 1024 };
 
 template <typename T>
 using Product = TileProduct<T, Traits<T>::is_complex ? 4 : 2, 1, 3>;
 
 struct Gram {
-    tm_view columns; /* of A, as the rows of a packed panel */
+    tm_view columns[2]; /* of A and of B, as the rows of packed panels */
     tm_view result;
     int tiles, parts, part_length;
     void *partial; /* a tile for each block */
@@ -34,14 +34,15 @@ static __global__ void __launch_bounds__(Product<T>::THREADS)
     static_assert(Product<T>::ROWS == SIDE && Product<T>::COLS == SIDE);
     extern __shared__ __align__(128) char shared[];
     int first = blockIdx.x / p.tiles * p.part_length;
-    int end = (int)tm_min((int64_t)first + p.part_length, p.columns.cols);
+    int end = (int)tm_min((int64_t)first + p.part_length, p.columns[0].cols);
     Corner at = corner_of(blockIdx.x % p.tiles);
     WideOf<T> *partial = (WideOf<T> *)p.partial + (int64_t)blockIdx.x * ENTRIES;
     /* Where terms are alike, a sum's error grows with its length. */
     for (int k = first, next = 0; k < end; k = next) {
         next = k + min(end - k, LONGEST_SUM);
         Product<T> product;
-        product.add(shared, rows_from<T>(p.columns, at.i), rows_from<T>(p.columns, at.j), k, next);
+        product.add(shared, rows_from<T>(p.columns[0], at.i), rows_from<T>(p.columns[1], at.j), k,
+                    next);
         if (k > first)
             product.each(
                 [&](WideOf<T> &sum, int row, int col) { sum = sum + partial[row + col * SIDE]; });
@@ -70,10 +71,10 @@ static __global__ void __launch_bounds__(ADDING_THREADS) add_parts(const __grid_
 }
 
 template <typename T>
-static void launch_gram(tm_device *device, tm_queue queue, tm_view a, tm_view gram) {
+static void launch_gram(tm_device *device, tm_queue queue, tm_view a, tm_view b, tm_view gram) {
     const tm_cuda *cuda = tm_cuda_of(device);
     int64_t side = tm_ceil_div(a.cols, SIDE);
-    Gram p = {tm_adjoint(a), gram, (int)(side * (side + 1) / 2)};
+    Gram p = {{tm_adjoint(a), tm_adjoint(b)}, gram, (int)(side * (side + 1) / 2)};
     int64_t room = TM_CUDA_BUFFER_BYTES / (ENTRIES * sizeof(WideOf<T>));
     int64_t blocks = tm_min(cuda->multiprocessors * THREADS_AT_ONCE / Product<T>::THREADS, room);
     int64_t length = tm_ceil_div(a.rows, tm_max(blocks / p.tiles, 1));
@@ -86,6 +87,6 @@ static void launch_gram(tm_device *device, tm_queue queue, tm_view a, tm_view gr
            ADDING_THREADS, 0, p);
 }
 
-void tm_cuda_qr_gram(tm_device *device, tm_queue queue, tm_view a, tm_view gram) {
-    TM_FOR_TYPE(a.type, launch_gram)(device, queue, a, gram);
+void tm_cuda_qr_gram(tm_device *device, tm_queue queue, tm_view a, tm_view b, tm_view gram) {
+    TM_FOR_TYPE(a.type, launch_gram)(device, queue, a, b, gram);
 }

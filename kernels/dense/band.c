@@ -62,6 +62,7 @@ tm_band tm_band_plan(tm_context *context, tm_matrix a, int64_t width) {
 
 typedef struct {
     const tm_band *plan;
+    tm_view band;    /* so far, this rank's entries of the diagonal */
     tm_range rest;   /* A22's rows and columns */
     int64_t pending; /* columns of V and W that A22 has not been updated with */
     tm_view v, w, x; /* with a row for each of A22's; X = V T */
@@ -95,11 +96,21 @@ static tm_view gathered(tm_context *context, const step *s, int side, tm_view wh
     return mine;
 }
 
+/* Moves A22's diagonal, and so many subdiagonals, to the band. */
+static void move_to_band(tm_context *context, tm_queue queue, const step *s, int64_t width) {
+    tm_matrix a22 = tm_submatrix(s->plan->a, s->rest, s->rest);
+    if (!tm_is_empty(a22.local))
+        TM_KERNEL(context, queue, eig, each_column,
+                  (tm_eig_columns){TM_EIG_BAND, a22, tm_cols(s->band, s->rest.first, s->rest.end),
+                                   .width = width});
+}
+
 static void update(tm_context *context, tm_queue queue, step *s) {
     tm_matrix a22 = tm_submatrix(s->plan->a, s->rest, s->rest);
     if (!tm_is_empty(a22.local) && s->pending > 0)
         TM_KERNEL(context, queue, cholesky, update_lower, a22, pending(s, ROWS, s->rest),
                   pending(s, COLS, s->rest));
+    move_to_band(context, queue, s, 0);
     s->pending = 0;
 }
 
@@ -149,24 +160,36 @@ static void factor_panel(tm_context *context, const step *s, tm_matrix panel) {
     tm_gemm(context, TM_AHEAD, 1, s->v, tm_adjoint(h.t_adjoint), 0, s->x);
 }
 
-/* C -= alpha V X' C. With alpha = 1, that is H' C. */
-static void project(tm_context *context, const step *s, double alpha, tm_view c) {
+/* The last panel may be wider than it is tall, and then lies on one rank: C = H' C = C - V X' C. */
+static void reflect_rest_of_panel(tm_context *context, const step *s, tm_view panel) {
+    tm_view c = tm_cols(panel, s->v.cols, panel.cols);
     tm_view weights = thin(s->plan, s->plan->small, s->v.cols, c.cols);
     tm_gemm(context, TM_AHEAD, 1, tm_adjoint(s->x), c, 0, weights);
-    tm_gemm(context, TM_AHEAD, -alpha, s->v, weights, 1, c);
+    tm_gemm(context, TM_AHEAD, -1, s->v, weights, 1, c);
+}
+
+/* W -= V X' W / 2 */
+static void finish_w(tm_context *context, const step *s) {
+    tm_view weights = thin(s->plan, s->plan->small, s->v.cols, s->v.cols);
+    TM_KERNEL(context, TM_AHEAD, qr, gram, s->x, s->w, weights);
+    tm_gemm(context, TM_AHEAD, -0.5, s->v, weights, 1, s->w);
 }
 
 /* W = A22 X. Each rank takes its own block of A22, less its block of the pending update. */
 static void multiply(tm_context *context, const step *s) {
     const tm_band *plan = s->plan;
     tm_hermitian_product product = {tm_submatrix(plan->a, s->rest, s->rest),
+                                    tm_block(s->band, tm_span(0, 1), s->rest),
+                                    s->x,
+                                    s->w,
                                     gathered(context, s, ROWS, s->x),
-                                    gathered(context, s, COLS, s->x), s->w, plan->product};
+                                    gathered(context, s, COLS, s->x),
+                                    plan->product};
     tm_view weights = thin(plan, plan->small, s->pending, s->x.cols);
     tm_gemm(context, TM_AHEAD, 1, tm_adjoint(pending(s, COLS, s->rest)), product.x_by_cols, 0,
             weights);
     tm_after(context, TM_AHEAD, TM_BULK);
-    if (tm_is_empty(product.a.local))
+    if (tm_is_empty(product.l.local))
         tm_zero(context, TM_AHEAD, s->w);
     else
         TM_KERNEL(context, TM_AHEAD, eig, multiply_hermitian, product);
@@ -195,7 +218,9 @@ static void put_off(tm_context *context, step *s) {
 }
 
 void tm_band_run(tm_context *context, const tm_band *plan, tm_view band) {
-    step s = {.plan = plan, .rest = tm_span(0, plan->a.rows.size)};
+    step s = {.plan = plan, .band = band, .rest = tm_span(0, plan->a.rows.size)};
+    tm_zero(context, TM_AHEAD, band);
+    move_to_band(context, TM_AHEAD, &s, 0);
     tm_zero(context, TM_AHEAD, plan->tau);
     while (tm_length(s.rest) > plan->width) {
         tm_matrix panel = next_panel(context, &s);
@@ -204,18 +229,15 @@ void tm_band_run(tm_context *context, const tm_band *plan, tm_view band) {
             update(context, TM_BULK, &s); /* A22 -= V W' + W V' */
         }
         factor_panel(context, &s, panel);
-        /* The last panel may be wider than it is tall, and then lies on one rank. */
-        if (s.v.cols < plan->width && !tm_is_empty(panel.local))
-            project(context, &s, 1, tm_cols(panel.local, s.v.cols, plan->width));
+        if (!tm_is_empty(panel.local))
+            reflect_rest_of_panel(context, &s, panel.local);
         multiply(context, &s);
-        project(context, &s, 0.5, s.w); /* W = A22 X - V X' A22 X / 2 */
+        finish_w(context, &s);
         put_off(context, &s);
     }
     update(context, TM_AHEAD, &s);
-    tm_zero(context, TM_AHEAD, band);
-    if (!tm_is_empty(plan->a.local))
-        TM_KERNEL(context, TM_AHEAD, eig, each_column,
-                  (tm_eig_columns){TM_EIG_BAND, plan->a, band, .width = plan->width});
+    s.rest.first = 0;
+    move_to_band(context, TM_AHEAD, &s, plan->width);
     tm_sum(context, TM_GRID, band);
     tm_sum(context, TM_GRID, plan->tau);
 }

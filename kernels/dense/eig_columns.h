@@ -42,14 +42,18 @@ TM_SHARED void tm_eig_scale(const tm_eig_columns *job, int64_t j, int first, int
     }
 }
 
-/* Copies this rank's entries of the diagonal and of `width` subdiagonals to band storage. */
+/* Adds this rank's entries of the diagonal and of `width` subdiagonals to band storage, and leaves
+ * zeros in their places. */
 TM_SHARED void tm_eig_band(const tm_matrix *a, int64_t width, tm_view band, int64_t j, int first,
                            int step) {
     int64_t col = tm_global(a->cols, j);
     for (int64_t below = first; below <= width && col + below < a->rows.size; below += step)
         if (tm_owns(a->rows, col + below)) {
-            tm_number x = tm_get(a->local, tm_local(a->rows, col + below), j);
-            tm_put(band, below, col, tm_number_of(x.re, below == 0 ? 0 : x.im));
+            int64_t i = tm_local(a->rows, col + below);
+            tm_number x = tm_get(a->local, i, j);
+            tm_put(band, below, col,
+                   below > 0 ? x : tm_number_of(x.re + tm_get(band, 0, col).re, 0));
+            tm_put(a->local, i, j, tm_number_of(0, 0));
         }
 }
 

@@ -23,11 +23,13 @@ typedef struct {
     double *largest; /* for each local column, in TM_HOST_MEMORY */
 } tm_eig_columns;
 
-/* Y = A X, for a Hermitian A that is stored as its lower triangle, with zeros above. */
+/* Y = (L + D + L') X, summed over the ranks. D is kept apart since it is often the largest term,
+ * and each small one that was added to it would be rounded, perhaps always the same way. */
 typedef struct {
-    tm_matrix a;
-    tm_view x_by_rows, x_by_cols; /* X's rows that match this rank's rows of A, and its columns */
-    tm_view y; /* all rows, and at most TM_WIDEST_BAND columns; receives this rank's terms */
+    tm_matrix l;                  /* with zeros on and above its diagonal */
+    tm_view diagonal;             /* a row: this rank's entries of D, and zeros for the others */
+    tm_view x, y;                 /* all rows, and at most TM_WIDEST_BAND columns */
+    tm_view x_by_rows, x_by_cols; /* X's rows that match this rank's rows of L, and its columns */
     void *scratch;
 } tm_hermitian_product;
 

@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-enum { TM_QR_WIDEST = 1024 };
+enum { TM_QR_WIDEST = 1024, TM_QR_WHOLE_GRAM = 64 };
 
 /* What the Gram matrix G = X'X = R'R says about a column of X. */
 typedef struct {
@@ -33,9 +33,10 @@ static inline bool tm_is_aligned(tm_view a) {
 }
 
 typedef struct tm_qr_kernels {
-    /* The lower triangle of A'A, for an aligned A, with long sums split up to keep them accurate.
-     * The other triangle may be overwritten. */
-    void (*gram)(tm_device *device, tm_queue queue, tm_view a, tm_view gram);
+    /* The lower triangle of A'B, for aligned A and B of one shape, with long sums split up to keep
+     * them accurate. The other triangle may be overwritten; up to TM_QR_WHOLE_GRAM columns, it
+     * receives its part too. */
+    void (*gram)(tm_device *device, tm_queue queue, tm_view a, tm_view b, tm_view gram);
     /* V = X U, where U is upper triangular, with zeros below. */
     void (*multiply_upper)(tm_device *device, tm_queue queue, tm_view x, tm_view u, tm_view v);
     /* X = V from row `top` on, and squares(j) = norm(V(:, j))^2 to a few u for any entries. If top

@@ -42,7 +42,7 @@ void tm_gram(tm_context *context, tm_scope scope, tm_view a, tm_view gram) {
     if (a.rows == 0)
         tm_zero(context, TM_AHEAD, gram);
     else
-        TM_KERNEL(context, TM_AHEAD, qr, gram, a, gram);
+        TM_KERNEL(context, TM_AHEAD, qr, gram, a, a, gram);
     tm_sum(context, scope, gram);
 }
 
