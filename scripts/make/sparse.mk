@@ -10,7 +10,7 @@ SUITESPARSE_INCLUDE := $(if $(SUITESPARSE_HOME),$(dir $(firstword $(wildcard \
 ifneq ($(SUITESPARSE_INCLUDE),)
   ENGINES += klu umfpack
   SPARSE_CFLAGS += $(addprefix -isystem ,$(filter-out /usr/include/,$(SUITESPARSE_INCLUDE)))
-  ENGINE_LIBS_klu = $(call library_flags,$(SUITESPARSE_HOME)) -lklu
+  ENGINE_LIBS_klu = $(call library_flags,$(SUITESPARSE_HOME)) -lklu -lcholmod
   ENGINE_LIBS_umfpack = $(call library_flags,$(SUITESPARSE_HOME)) -lumfpack
 endif
 

@@ -1,8 +1,16 @@
-/* KLU with block triangular form, AMD and row scaling. It has no refinement, so its default pivot
- * threshold of 0.001 would cost up to three digits on a matrix that is not a circuit. */
+/* KLU with block triangular form, AMD or METIS, and row scaling. It has no refinement, so its
+ * default pivot threshold of 0.001 would cost up to three digits on a matrix that is not a
+ * circuit. */
 #include "bench/sparse/system.h"
 
+#include <cholmod.h>
 #include <klu.h>
+#include <limits.h>
+
+enum { BY_AMD = 0, BY_OUR_FUNCTION = 3 };
+
+/* CHOLMOD's rule for when METIS is worth its time: both of these are reached with AMD. */
+static const double high_flops_per_entry = 500, high_fill = 5;
 
 static struct {
     klu_common common;
@@ -22,13 +30,47 @@ static tm_outcome outcome_of(tm_job *job) {
     return status >= KLU_OK ? TM_DONE : tm_give_up(job, TM_ERROR, "KLU gave status %d", status);
 }
 
+/* Orders one diagonal block B by nested dissection of B + B'. Returns the entries that L will have
+ * if the pivots stay on the diagonal, or 0 on failure. */
+static int order_by_metis(int n, int *start, int *index, int *order, klu_common *common) {
+    (void)common;
+    cholmod_common cholmod;
+    cholmod_start(&cholmod);
+    cholmod.print = 0;
+    cholmod.supernodal = CHOLMOD_SIMPLICIAL;
+    cholmod.nmethods = 1;
+    cholmod.method[0].ordering = CHOLMOD_METIS;
+    cholmod_sparse block = {.nrow = n,
+                            .ncol = n,
+                            .nzmax = start[n],
+                            .p = start,
+                            .i = index,
+                            .itype = CHOLMOD_INT,
+                            .xtype = CHOLMOD_PATTERN,
+                            .packed = true};
+    cholmod_sparse *transposed = cholmod_transpose(&block, 0, &cholmod);
+    cholmod_sparse *sum = cholmod_add(&block, transposed, NULL, NULL, false, false, &cholmod);
+    if (sum)
+        sum->stype = 1;
+    cholmod_factor *l = cholmod_analyze(sum, &cholmod);
+    int entries = l && cholmod.lnz <= INT_MAX ? (int)cholmod.lnz : 0;
+    if (l)
+        memcpy(order, l->Perm, n * sizeof *order);
+    cholmod_free_factor(&l, &cholmod);
+    cholmod_free_sparse(&sum, &cholmod);
+    cholmod_free_sparse(&transposed, &cholmod);
+    cholmod_finish(&cholmod);
+    return entries;
+}
+
 static tm_outcome plan(tm_job *job) {
     tm_note_library(job, "klu", KLU_MAIN_VERSION, KLU_SUB_VERSION, KLU_SUBSUB_VERSION);
     klu_defaults(&klu.common);
     klu.common.tol = TM_PIVOT_THRESHOLD;
+    klu.common.user_order = order_by_metis;
     tm_note(job, "settings",
-            json_pack("{ss sb ss sf}", "ordering", "amd", "btf", klu.common.btf, "row_scaling",
-                      "max", "pivot_tolerance", klu.common.tol));
+            json_pack("{ss sb ss sf}", "ordering", "amd, then metis if the fill is high", "btf",
+                      klu.common.btf, "row_scaling", "max", "pivot_tolerance", klu.common.tol));
     return tm_is_single(job->c->element) ? tm_give_up(job, TM_SKIPPED, "KLU has only d and z")
                                          : TM_DONE;
 }
@@ -48,10 +90,28 @@ static tm_outcome prepare(tm_job *job) {
     return TM_DONE;
 }
 
+static klu_symbolic *analysis(const tm_sparse_system *a, int ordering) {
+    klu.common.ordering = ordering;
+    return klu_analyze(a->n, a->by_column.start, a->by_column.index, &klu.common);
+}
+
+static bool has_high_fill(const klu_symbolic *symbolic) {
+    double entries = symbolic->lnz + symbolic->unz;
+    return symbolic->est_flops >= high_flops_per_entry * entries &&
+           entries >= high_fill * symbolic->nz;
+}
+
+/* AMD's ordering stands if METIS fails, as it does in a CHOLMOD that was built without it. */
 static tm_outcome analyze(tm_job *job) {
-    const tm_sparse_system *a = job->problem;
-    klu.symbolic = klu_analyze(a->n, a->by_column.start, a->by_column.index, &klu.common);
-    return outcome_of(job);
+    klu.symbolic = analysis(job->problem, BY_AMD);
+    if (!klu.symbolic || !has_high_fill(klu.symbolic))
+        return outcome_of(job);
+    klu_symbolic *other = analysis(job->problem, BY_OUR_FUNCTION);
+    bool is_better = other && other->lnz > 0 && other->lnz < klu.symbolic->lnz;
+    klu_free_symbolic(is_better ? &klu.symbolic : &other, &klu.common);
+    if (is_better)
+        klu.symbolic = other;
+    return TM_DONE;
 }
 
 static tm_outcome factor(tm_job *job) {
@@ -78,6 +138,8 @@ static tm_outcome refactor(tm_job *job) {
 
 static tm_outcome collect(tm_job *job) {
     const tm_sparse_system *a = job->problem;
+    if (job->phase == TM_ANALYZE)
+        tm_note(job, "ordering", json_string(klu.symbolic->ordering == BY_AMD ? "amd" : "metis"));
     if (job->phase == TM_FACTOR)
         *a->report = (tm_factor_report){
             .entries = (int64_t)klu.numeric->lnz + klu.numeric->unz + klu.numeric->nzoff - a->n,
