@@ -8,23 +8,7 @@ static tm_cusolver solver;
 /* What *info holds until cuSOLVER writes it. */
 static const int unwritten = INT_MIN;
 
-tm_outcome tm_cusolver_outcome(tm_job *job, cusolverStatus_t status, const char *call) {
-    if (status == CUSOLVER_STATUS_SUCCESS)
-        return TM_DONE;
-    return tm_give_up(job, TM_ERROR, "%.*s returned status %d", (int)strcspn(call, "("), call,
-                      status);
-}
-
-static tm_outcome cuda_outcome(tm_job *job, cudaError_t error) {
-    if (error == cudaSuccess)
-        return TM_DONE;
-    cudaGetLastError();
-    return tm_give_up(job, error == cudaErrorMemoryAllocation ? TM_SKIPPED : TM_ERROR, "CUDA: %s",
-                      cudaGetErrorString(error));
-}
-
 tm_outcome tm_cusolver_open(tm_job *job) {
-    static const cudaDataType types[] = {CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
     int version[3] = {0};
     cusolverGetProperty(MAJOR_VERSION, &version[0]);
     cusolverGetProperty(MINOR_VERSION, &version[1]);
@@ -32,34 +16,34 @@ tm_outcome tm_cusolver_open(tm_job *job) {
     json_object_set_new(job->libraries, "cusolver",
                         json_sprintf("%d.%d.%d", version[0], version[1], version[2]));
     job->state = &solver;
-    solver.type = types[job->c->element];
+    solver.type = tm_cuda_type(job->c->element);
     solver.device_bytes = solver.host_bytes = 0;
     tm_outcome outcome =
         solver.handle ? TM_DONE : TM_CUSOLVER(job, cusolverDnCreate(&solver.handle));
     if (outcome == TM_DONE && !solver.params)
         outcome = TM_CUSOLVER(job, cusolverDnCreateParams(&solver.params));
     if (outcome == TM_DONE && !solver.info)
-        outcome = cuda_outcome(job, cudaMalloc((void **)&solver.info, sizeof *solver.info));
+        outcome = TM_CUDA_CALL(job, cudaMalloc((void **)&solver.info, sizeof *solver.info));
     return outcome;
 }
 
 static tm_outcome forget_info(tm_job *job) {
-    return cuda_outcome(job,
+    return TM_CUDA_CALL(job,
                         cudaMemcpy(solver.info, &unwritten, sizeof unwritten, cudaMemcpyDefault));
 }
 
 tm_outcome tm_cusolver_prepare(tm_job *job) {
     tm_note(job, "workspace_bytes", json_integer(job->workspace_bytes));
-    tm_outcome outcome = cuda_outcome(job, cudaMalloc(&solver.device_work, solver.device_bytes));
+    tm_outcome outcome = TM_CUDA_CALL(job, cudaMalloc(&solver.device_work, solver.device_bytes));
     if (outcome == TM_DONE && solver.host_bytes > 0)
-        outcome = cuda_outcome(job, cudaMallocHost(&solver.host_work, solver.host_bytes));
+        outcome = TM_CUDA_CALL(job, cudaMallocHost(&solver.host_work, solver.host_bytes));
     return outcome == TM_DONE ? forget_info(job) : outcome;
 }
 
 tm_outcome tm_cusolver_collect(tm_job *job) {
     int info = 0;
     tm_outcome outcome =
-        cuda_outcome(job, cudaMemcpy(&info, solver.info, sizeof info, cudaMemcpyDefault));
+        TM_CUDA_CALL(job, cudaMemcpy(&info, solver.info, sizeof info, cudaMemcpyDefault));
     /* A call with nothing to do returns at once, and leaves the info alone. */
     if (job->array[TM_A].rows == 0 || job->array[TM_A].cols == 0)
         job->info = 0;

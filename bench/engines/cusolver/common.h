@@ -2,9 +2,7 @@
 #ifndef TM_CUSOLVER_COMMON_H
 #define TM_CUSOLVER_COMMON_H
 
-#include "bench/harness/engine.h"
-
-#include <cusolverDn.h>
+#include "bench/engines/cusolver/terms.h"
 
 typedef struct {
     cusolverDnHandle_t handle;
@@ -18,13 +16,6 @@ typedef struct {
 /* First in `plan`: makes job->state a tm_cusolver. The engine then sets its two sizes, and
  * job->workspace_bytes. */
 tm_outcome tm_cusolver_open(tm_job *job);
-
-#define TM_CUSOLVER(job, call) tm_cusolver_outcome(job, call, #call)
-tm_outcome tm_cusolver_outcome(tm_job *job, cusolverStatus_t status, const char *call);
-
-static inline cublasFillMode_t tm_cusolver_triangle(const tm_job *job) {
-    return job->c->part == TM_LOWER ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
-}
 
 tm_outcome tm_cusolver_prepare(tm_job *job);
 /* Fetches the info. */

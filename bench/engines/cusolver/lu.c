@@ -50,11 +50,10 @@ static tm_outcome solve(tm_job *job) {
 static tm_outcome collect(tm_job *job) {
     const tm_cusolver *s = job->state;
     const tm_argument *ipiv = &job->array[TM_IPIV];
-    cudaError_t error = cudaMemcpy(ipiv->first, s->device_work, ipiv->rows * sizeof(int64_t),
-                                   cudaMemcpyDeviceToHost);
-    if (error != cudaSuccess)
-        return tm_give_up(job, TM_ERROR, "CUDA: %s", cudaGetErrorString(error));
-    return tm_cusolver_collect(job);
+    tm_outcome outcome =
+        TM_CUDA_CALL(job, cudaMemcpy(ipiv->first, s->device_work, ipiv->rows * sizeof(int64_t),
+                                     cudaMemcpyDeviceToHost));
+    return outcome == TM_DONE ? tm_cusolver_collect(job) : outcome;
 }
 
 const tm_engine tilemark_engine = {

@@ -1,8 +1,6 @@
 /* cuSOLVER has no geqrs, so least squares is its ormqr and cuBLAS's trsm, as in NVIDIA's sample. */
 #include "bench/engines/cusolver/common.h"
-#include "bench/qr/arrays.h"
-
-#include <stdlib.h>
+#include "bench/engines/cusolver/diagonal.h"
 
 #define BY_TYPE(type, prefix, real, cplx, ...)                                                     \
     ((type) == TILEMARK_S   ? prefix##S##real(__VA_ARGS__)                                         \
@@ -23,14 +21,6 @@ static void *tau_on_gpu(const tm_job *job) {
     return (char *)((const tm_cusolver *)job->state)->device_work + work_bytes;
 }
 
-static cublasOperation_t adjoint(const tm_job *job) {
-    return tm_is_complex(job->c->element) ? CUBLAS_OP_C : CUBLAS_OP_T;
-}
-
-static tm_outcome outcome_of(tm_job *job, int status, const char *call) {
-    return tm_cusolver_outcome(job, (cusolverStatus_t)status, call);
-}
-
 /* ormqr counts in 32 bits, and refuses a large A. It then takes the reflectors in several calls. */
 static int64_t reflectors_at_once(const tm_argument *a) {
     enum { MOST_ENTRIES = 1 << 28 };
@@ -40,7 +30,7 @@ static int64_t reflectors_at_once(const tm_argument *a) {
 static tm_outcome plan(tm_job *job) {
     tm_outcome outcome = tm_cusolver_open(job);
     if (outcome == TM_DONE && !blas)
-        outcome = outcome_of(job, cublasCreate(&blas), "cublasCreate");
+        outcome = tm_cublas_outcome(job, cublasCreate(&blas), "cublasCreate");
     if (outcome != TM_DONE)
         return outcome;
     tm_cusolver *s = job->state;
@@ -52,7 +42,7 @@ static tm_outcome plan(tm_job *job) {
     int entries = 0;
     if (outcome == TM_DONE && b->cols > 0 && a->cols > 0 &&
         BY_TYPE(job->c->element, cusolverDn, ormqr_bufferSize, unmqr_bufferSize, s->handle,
-                CUBLAS_SIDE_LEFT, adjoint(job), (int)b->rows, (int)b->cols,
+                CUBLAS_SIDE_LEFT, tm_cusolver_adjoint(job), (int)b->rows, (int)b->cols,
                 (int)reflectors_at_once(a), NULL, (int)a->ld, NULL, NULL, (int)b->ld,
                 &entries) != CUSOLVER_STATUS_SUCCESS)
         return tm_give_up(job, TM_SKIPPED,
@@ -86,12 +76,12 @@ static tm_outcome reflect(tm_job *job) {
         void *vectors = (char *)a->first + j * (a->ld + 1) * size;
         void *tau = (char *)tau_on_gpu(job) + j * size;
         void *rows = (char *)b->first + j * size;
-        outcome = outcome_of(job,
-                             BY_TYPE(job->c->element, cusolverDn, ormqr, unmqr, s->handle,
-                                     CUBLAS_SIDE_LEFT, adjoint(job), (int)(b->rows - j),
-                                     (int)b->cols, count, vectors, (int)a->ld, tau, rows,
-                                     (int)b->ld, s->device_work, entries, s->info),
-                             "ormqr");
+        outcome = tm_cusolver_outcome(
+            job,
+            BY_TYPE(job->c->element, cusolverDn, ormqr, unmqr, s->handle, CUBLAS_SIDE_LEFT,
+                    tm_cusolver_adjoint(job), (int)(b->rows - j), (int)b->cols, count, vectors,
+                    (int)a->ld, tau, rows, (int)b->ld, s->device_work, entries, s->info),
+            "ormqr");
     }
     return outcome;
 }
@@ -107,35 +97,14 @@ static tm_outcome solve(tm_job *job) {
     static const cuDoubleComplex double_one = {1, 0};
     const void *one = tm_is_single(type) ? (const void *)&single_one : &double_one;
     int n = (int)a->cols;
-    return outcome_of(
+    return tm_cublas_outcome(
         job,
         b->cols == 1 ? BY_TYPE(type, cublas, trsv, trsv, blas, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N,
                                CUBLAS_DIAG_NON_UNIT, n, a->first, (int)a->ld, b->first, 1)
                      : BY_TYPE(type, cublas, trsm, trsm, blas, CUBLAS_SIDE_LEFT,
                                CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, n,
                                (int)b->cols, one, a->first, (int)a->ld, b->first, (int)b->ld),
-        "trsm");
-}
-
-/* Neither routine looks for a zero on R's diagonal, as LAPACK's trtrs does. */
-static tm_outcome find_zero(tm_job *job) {
-    const tm_argument *a = &job->array[TM_A];
-    tilemark_type type = job->c->element;
-    int64_t size = tm_type_size(type);
-    void *diagonal = malloc(a->cols * size);
-    if (!diagonal)
-        return tm_give_up(job, TM_ERROR, "no host memory is left");
-    tm_outcome outcome = outcome_of(job,
-                                    cudaMemcpy2D(diagonal, size, a->first, (a->ld + 1) * size, size,
-                                                 a->cols, cudaMemcpyDefault),
-                                    "cudaMemcpy2D");
-    int64_t parts = tm_is_complex(type) ? 2 : 1; /* the diagonal is real */
-    for (int64_t i = 0; outcome == TM_DONE && i < a->cols && job->info == 0; i++)
-        if ((tm_is_single(type) ? ((float *)diagonal)[i * parts]
-                                : ((double *)diagonal)[i * parts]) == 0)
-            job->info = i + 1;
-    free(diagonal);
-    return outcome;
+        b->cols == 1 ? "trsv" : "trsm");
 }
 
 static tm_outcome collect(tm_job *job) {
@@ -143,11 +112,9 @@ static tm_outcome collect(tm_job *job) {
     if (outcome != TM_DONE || tau_bytes(job) == 0)
         return outcome;
     if (job->phase > 0)
-        return find_zero(job);
-    return outcome_of(
-        job,
-        cudaMemcpy(job->array[TM_TAU].first, tau_on_gpu(job), tau_bytes(job), cudaMemcpyDefault),
-        "cudaMemcpy");
+        return tm_find_zero_on_gpu(job, &job->info);
+    return TM_CUDA_CALL(job, cudaMemcpy(job->array[TM_TAU].first, tau_on_gpu(job), tau_bytes(job),
+                                        cudaMemcpyDefault));
 }
 
 static void unload(void) {

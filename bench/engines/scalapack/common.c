@@ -47,16 +47,6 @@ static void note_version(tm_job *job) {
                                  : json_string("unknown"));
 }
 
-static void find_axes(const tm_job *job, tm_axis *rows, tm_axis *cols) {
-    const tm_case *c = job->c;
-    const int *desc = job->array[TM_A].matrix.desc;
-    int rank = 0;
-    MPI_Comm_rank(job->comm, &rank);
-    tm_grid_axes((int)c->p, (int)c->q, tm_is(c->order, "row"), rank, rows, cols);
-    *rows = tm_axis_tiled(*rows, desc[TM_DESC_M], desc[TM_DESC_MB], desc[TM_DESC_RSRC]);
-    *cols = tm_axis_tiled(*cols, desc[TM_DESC_N], desc[TM_DESC_NB], desc[TM_DESC_CSRC]);
-}
-
 tm_outcome tm_scalapack_open(tm_job *job) {
     const tm_case *c = job->c;
     note_version(job);
@@ -79,7 +69,8 @@ tm_outcome tm_scalapack_open(tm_job *job) {
         start_blacs();
     s->context = s->system_handle = Csys2blacs_handle(job->comm);
     Cblacs_gridinit(&s->context, tm_is(c->order, "row") ? "R" : "C", (int)c->p, (int)c->q);
-    find_axes(job, &s->rows, &s->cols);
+    s->rows = tm_cyclic_of(job).rows;
+    s->cols = tm_cyclic_of(job).cols;
     s->m = (int)c->m;
     s->n = (int)c->n;
     s->nrhs = (int)c->nrhs;
@@ -100,14 +91,6 @@ tm_outcome tm_scalapack_open_aligned(tm_job *job) {
     if ((c->ia - 1) % c->mb != 0 || (c->ja - 1) % c->nb != 0)
         return tm_give_up(job, TM_SKIPPED, "ScaLAPACK needs A to start on a tile boundary");
     return tm_scalapack_open(job);
-}
-
-tm_place tm_scalapack_diagonal(const tm_job *job, int64_t k) {
-    const tm_scalapack *s = job->state;
-    int64_t i = job->c->ia - 1 + k;
-    int64_t j = job->c->ja - 1 + k;
-    bool mine = tm_owner(s->rows, i) == s->rows.me && tm_owner(s->cols, j) == s->cols.me;
-    return (tm_place){mine, tm_local(s->rows, i), tm_local(s->cols, j)};
 }
 
 tm_outcome tm_scalapack_prepare(tm_job *job) {

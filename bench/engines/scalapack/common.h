@@ -2,8 +2,7 @@
 #ifndef TM_SCALAPACK_COMMON_H
 #define TM_SCALAPACK_COMMON_H
 
-#include "bench/harness/engine.h"
-#include "kernels/dist/layout.h"
+#include "bench/engines/cyclic.h"
 
 /* ScaLAPACK has no C header. These declare p?NAME in all four types, and pick one at run time.
  * The length of each character argument follows the others. */
@@ -22,16 +21,6 @@
     (job)->array[k].matrix.data, &tm_scalapack_of(job)->operand[k].i,                              \
         &tm_scalapack_of(job)->operand[k].j, tm_scalapack_of(job)->operand[k].desc
 
-enum {
-    TM_DESC_CONTEXT = 1,
-    TM_DESC_M,
-    TM_DESC_N,
-    TM_DESC_MB,
-    TM_DESC_NB,
-    TM_DESC_RSRC,
-    TM_DESC_CSRC
-};
-
 typedef struct {
     int system_handle, context;
     int m, n, nrhs;
@@ -46,15 +35,6 @@ typedef struct {
 static inline tm_scalapack *tm_scalapack_of(const tm_job *job) {
     return job->state;
 }
-
-/* Where an entry lies in the local array, if it is this rank's. */
-typedef struct {
-    bool mine;
-    int64_t row, col;
-} tm_place;
-
-/* Of entry k of A's diagonal, counted from 0. */
-tm_place tm_scalapack_diagonal(const tm_job *job, int64_t k);
 
 /* First in `plan`: makes job->state. Skips a case that 32-bit indices cannot reach, or in which B's
  * rows are not dealt out like A's. */

@@ -1,5 +1,4 @@
 #include "bench/engines/scalapack/common.h"
-#include "bench/lu/arrays.h"
 
 TM_SCALAPACK_DECLARE(getrf, getrf, const int *m, const int *n, TM_OPERAND_TYPES, int *ipiv,
                      int *info);
@@ -27,20 +26,15 @@ static tm_outcome solve(tm_job *job) {
 }
 
 /* Each pivot comes from the owner of its diagonal entry, and then counts from A's first row. */
-static void gather_pivots(const tm_job *job) {
+static int64_t own_pivot(const tm_job *job, int64_t k) {
     const int *local = tm_scalapack_of(job)->work;
-    int64_t *ipiv = job->array[TM_IPIV].first;
-    int64_t count = job->array[TM_IPIV].rows;
-    for (int64_t k = 0; k < count; k++) {
-        tm_place place = tm_scalapack_diagonal(job, k);
-        ipiv[k] = place.mine ? local[place.row] - (job->c->ia - 1) : 0;
-    }
-    MPI_Allreduce(MPI_IN_PLACE, ipiv, (int)count, MPI_INT64_T, MPI_SUM, job->comm);
+    tm_place place = tm_place_on_diagonal(job, k);
+    return place.mine ? local[place.row] - (job->c->ia - 1) : 0;
 }
 
 static tm_outcome collect(tm_job *job) {
     if (job->phase == 0)
-        gather_pivots(job);
+        tm_gather_pivots(job, own_pivot);
     return tm_scalapack_collect(job);
 }
 

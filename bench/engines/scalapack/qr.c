@@ -1,5 +1,4 @@
 #include "bench/engines/scalapack/common.h"
-#include "bench/qr/arrays.h"
 
 #include <limits.h>
 
@@ -83,20 +82,6 @@ static tm_outcome solve(tm_job *job) {
     return TM_DONE;
 }
 
-static void gather_tau(const tm_job *job) {
-    const char *local = tm_scalapack_of(job)->work;
-    char *tau = job->array[TM_TAU].first;
-    int64_t size = tm_type_size(job->c->element);
-    int64_t count = job->array[TM_TAU].rows;
-    memset(tau, 0, count * size);
-    for (int64_t k = 0; k < count; k++) {
-        tm_place place = tm_scalapack_diagonal(job, k);
-        if (place.mine)
-            memcpy(tau + k * size, local + place.col * size, size);
-    }
-    MPI_Allreduce(MPI_IN_PLACE, tau, (int)(count * size), MPI_BYTE, MPI_BOR, job->comm);
-}
-
 static bool is_zero(tilemark_type type, const void *entry) {
     scalar value = {0};
     memcpy(&value, entry, tm_type_size(type));
@@ -107,21 +92,20 @@ static bool is_zero(tilemark_type type, const void *entry) {
 /* p?trsm does not look for a zero on R's diagonal, which LAPACK reports as the info. */
 static int first_zero_of_r(const tm_job *job) {
     const tm_argument *a = &job->array[TM_A];
-    int first = INT_MAX;
-    for (int k = 0; k < a->cols && first == INT_MAX; k++) {
-        tm_place place = tm_scalapack_diagonal(job, k);
+    int first = 0;
+    for (int k = 0; k < a->cols && first == 0; k++) {
+        tm_place place = tm_place_on_diagonal(job, k);
         int64_t offset = (place.row + place.col * a->ld) * tm_type_size(a->matrix.type);
         if (place.mine && is_zero(a->matrix.type, (const char *)a->matrix.data + offset))
             first = k + 1;
     }
-    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, job->comm);
-    return first == INT_MAX ? 0 : first;
+    return (int)tm_first_info(job, first);
 }
 
 static tm_outcome collect(tm_job *job) {
     tm_scalapack *s = job->state;
     if (job->phase == 0)
-        gather_tau(job);
+        tm_gather_tau(job, s->work);
     else if (s->info == 0)
         s->info = first_zero_of_r(job);
     return tm_scalapack_collect(job);
