@@ -103,6 +103,31 @@ static void bad_old_pivots_lead_to_a_fresh_factorization(void **state) {
     }
 }
 
+/* The zeros of the first matrix leave zeros in its factors, where the second has entries. */
+static void later_values_may_fill_a_zero(void **state) {
+    (void)state;
+    const char *ring = "4 4 12\n1 1 4\n2 2 4\n3 3 4\n4 4 4\n";
+    const char *first = text("%s1 2 0\n2 1 0\n2 3 0\n3 2 0\n3 4 0\n4 3 0\n4 1 0\n1 4 0\n", ring);
+    const char *second = text("%s1 2 1\n2 1 1\n2 3 1\n3 2 1\n3 4 1\n4 3 1\n4 1 1\n1 4 1\n", ring);
+    const launch *run =
+        expect_each("pass", text("--file %s --file %s", matrix_file("zeros.mtx", first),
+                                 matrix_file("ring.mtx", second)));
+    for (int k = 0; k < count_of(run); k++)
+        assert_true(number(record(run, k), "notes.fresh_factorizations") == 0);
+}
+
+static void klu_takes_metis_only_for_high_fill(void **state) {
+    (void)state;
+    const launch *run =
+        bench(1, "tm-sparse --engine klu --matrix laplacian3d --n 1000,13824 --steps 0");
+    if (strstr(run->err, "no such engine"))
+        skip();
+    expect_all(run, 2, "pass");
+    assert_string_equal(string(record(run, 0), "notes.ordering"), "amd");
+    assert_string_equal(string(record(run, 1), "notes.ordering"), "metis");
+    assert_true(number(record(run, 1), "notes.factor_entries") < 3.6e6); /* AMD leaves 4.0e6 */
+}
+
 static void singular_matrices_never_pass(void **state) {
     (void)state;
     const char *rounded = matrix_file("rounded.mtx", "2 2 4\n1 1 0.1\n2 1 0.3\n1 2 0.7\n2 2 2.1\n");
@@ -264,6 +289,7 @@ int main(void) {
         cmocka_unit_test(laplacians_pass_in_the_types_that_an_engine_has),
         cmocka_unit_test(records_give_the_fill_and_the_times),
         cmocka_unit_test(bad_old_pivots_lead_to_a_fresh_factorization),
+        cmocka_unit_test(later_values_may_fill_a_zero),
         cmocka_unit_test(singular_matrices_never_pass),
         cmocka_unit_test(public_matrices_get_their_verdicts),
         cmocka_unit_test(a_spoiled_solution_fails),
@@ -272,6 +298,7 @@ int main(void) {
     };
     const struct CMUnitTest harness[] = {
         cmocka_unit_test(an_engine_that_ignores_new_values_fails),
+        cmocka_unit_test(klu_takes_metis_only_for_high_fill),
         cmocka_unit_test(ranks_share_out_the_cases),
         cmocka_unit_test(bad_input_is_refused_by_name),
         cmocka_unit_test(the_judge_measures_what_it_says),

@@ -26,14 +26,17 @@ ifneq ($(and $(CUDA),$(CUDSS_HOME)),)
                       -Wl,--push-state,--no-as-needed -lcublas -lnvrtc -Wl,--pop-state
 endif
 
-# It is deprecated, and a later toolkit may lack it or the host LU that it starts from.
+# It is deprecated, and a later toolkit may lack it. Its first LU is UMFPACK's.
 cuda_header = $(and $(CUDA),$(wildcard $(CUDA_HOME)/include/$(1) $(CUDA_HOME)/targets/*/include/$(1)))
-ifneq ($(and $(call cuda_header,cusolverRf.h),$(call cuda_header,cusolverSp_LOWLEVEL_PREVIEW.h)),)
+ifneq ($(and $(call cuda_header,cusolverRf.h),$(SUITESPARSE_INCLUDE)),)
   ENGINES += cusolverrf
-  ENGINE_LIBS_cusolverrf = $(CUDA_LIBS) -lcusolver -lcusparse
+  ENGINE_LIBS_cusolverrf = $(CUDA_LIBS) -lcusolver $(ENGINE_LIBS_umfpack)
 endif
+LU_PATTERN := $(call objects,bench/engines/cusolverrf/pattern.c)
+$(call engine_plugin,cusolverrf): $(LU_PATTERN) $(call objects,bench/engines/umfpack/common.c)
+$(BUILD)/tests/test_lu_pattern: $(LU_PATTERN)
 
-SPARSE_SOURCES := $(patsubst %,bench/engines/%/sparse.c,klu umfpack cudss)
+SPARSE_SOURCES := $(patsubst %,bench/engines/%/sparse.c,klu umfpack cudss cusolverrf) bench/engines/umfpack/common.c
 $(call objects,$(SPARSE_SOURCES)) $(SPARSE_SOURCES:%=$(BUILD)/lint/%.ok): private ALL_CFLAGS += $(SPARSE_CFLAGS)
 $(call objects,$(SPARSE_SOURCES)): $(call remember,$(BUILD)/obj/sparse,$(SPARSE_CFLAGS))
 

@@ -1,35 +1,25 @@
-/* cusolverRf, which can only refactor. cusolverSp orders the matrix and finds the pivots with a
- * first LU on the host; every solve and refactorization then runs on the GPU. */
+/* cusolverRf, which can only refactor. UMFPACK orders the matrix and finds the pivots with a first
+ * LU on the host; every solve and refactorization then runs on the GPU. */
 #define DISABLE_CUSOLVER_DEPRECATED
+#include "bench/engines/cusolver/terms.h"
+#include "bench/engines/cusolverrf/pattern.h"
 #include "bench/engines/sparse_gpu/shared.h"
+#include "bench/engines/umfpack/common.h"
 
 #include <cusolverRf.h>
-#include <cusolverSp.h>
-#include <cusolverSp_LOWLEVEL_PREVIEW.h>
 #include <stdlib.h>
-
-enum { MOST_HOST_BLOCKS = 16 };
 
 /* A step with these is up to six times faster than with the defaults. */
 static const cusolverRfFactorization_t refactor_algorithm = CUSOLVERRF_FACTORIZATION_ALG1;
 static const cusolverRfTriangularSolve_t solve_algorithm = CUSOLVERRF_TRIANGULAR_SOLVE_ALG2;
 
-static struct {
-    cusolverSpHandle_t sp;
-    cusparseMatDescr_t general;
-    tm_gpu_system on_gpu; /* its b is workspace */
-    int *gpu_p, *gpu_q;
-} s;
+static tm_umfpack *host;
 
-/* What lasts from one analysis to the next. */
 static struct {
-    csrluInfoHost_t lu;
-    cusolverRfHandle_t rf;
-    int *order, *origin;   /* the ordering, and where each ordered entry is in A */
-    tm_compressed ordered; /* A(order, order) */
-    void *blocks[MOST_HOST_BLOCKS];
-    int block_count;
-} f;
+    cusolverRfHandle_t rf; /* lasts from one analysis to the next */
+    tm_gpu_system on_gpu;  /* its b is workspace */
+    int32_t *p, *q, *gpu_p, *gpu_q;
+} s;
 
 #define CUSOLVER(job, call) succeeded(job, call, #call)
 
@@ -38,25 +28,22 @@ static bool succeeded(tm_job *job, cusolverStatus_t status, const char *call) {
         job->info = job->c->n;
         return false;
     }
-    return status == CUSOLVER_STATUS_SUCCESS ||
-           tm_chain_stop(job, status == CUSOLVER_STATUS_ALLOC_FAILED, call, (int)status);
+    return tm_chain_step(tm_cusolver_outcome(job, status, call));
 }
 
-/* Host memory that lasts until the next analysis. */
-static void *take(size_t count, size_t size) {
-    return f.blocks[f.block_count++] = malloc((count + 1) * size);
+static bool was_allocated(tm_job *job, bool allocated) {
+    return allocated || tm_chain_stop(job, true, "the host", 0);
 }
 
-static tm_compressed take_compressed(int n, int entries) {
-    return (tm_compressed){take(n + 1, sizeof(int)), take(entries, sizeof(int)),
-                           take(entries, sizeof(double))};
-}
-
-static bool all_were_taken(tm_job *job) {
-    for (int k = 0; k < f.block_count; k++)
-        if (!f.blocks[k])
-            return tm_chain_stop(job, true, "the host", 0);
-    return true;
+/* Nested dissection of A + A' gives the GPU many rows to work on at once. A singleton is a pivot
+ * that no threshold has tested, and later values may make it a bad one. */
+static void choose_host_settings(double *control) {
+    control[UMFPACK_STRATEGY] = UMFPACK_STRATEGY_SYMMETRIC;
+    control[UMFPACK_ORDERING] = UMFPACK_ORDERING_METIS;
+    control[UMFPACK_SINGLETONS] = false;
+    control[UMFPACK_SCALE] = UMFPACK_SCALE_MAX;
+    control[UMFPACK_PIVOT_TOLERANCE] = control[UMFPACK_SYM_PIVOT_TOLERANCE] = TM_PIVOT_THRESHOLD;
+    control[UMFPACK_BLOCK_SIZE] = 128; /* so that threads gain on a large front */
 }
 
 static tm_outcome plan(tm_job *job) {
@@ -65,31 +52,28 @@ static tm_outcome plan(tm_job *job) {
     cusolverGetProperty(MINOR_VERSION, &version[1]);
     cusolverGetProperty(PATCH_LEVEL, &version[2]);
     tm_note_library(job, "cusolver", version[0], version[1], version[2]);
+    host = tm_umfpack_open(job);
+    choose_host_settings(host->control);
     tm_note(job, "settings",
-            json_pack("{ss sf sb sb si si}", "ordering", "nested dissection", "pivot_tolerance",
-                      TM_PIVOT_THRESHOLD, "fast_reset", true, "pivot_boost", false,
-                      "refactor_algorithm", refactor_algorithm, "solve_algorithm",
-                      solve_algorithm));
+            json_pack("{ss ss sf sb sb si si}", "first_lu", "umfpack", "ordering",
+                      "nested dissection", "pivot_tolerance", TM_PIVOT_THRESHOLD, "fast_reset",
+                      true, "pivot_boost", false, "refactor_algorithm", refactor_algorithm,
+                      "solve_algorithm", solve_algorithm));
     return job->c->element == TILEMARK_D ? TM_DONE
                                          : tm_give_up(job, TM_SKIPPED, "cusolverRf has only d");
 }
 
 static void drop_factors(void) {
-    if (f.lu)
-        cusolverSpDestroyCsrluInfoHost(f.lu);
-    if (f.rf)
-        cusolverRfDestroy(f.rf);
-    for (int k = 0; k < f.block_count; k++)
-        free(f.blocks[k]);
-    memset(&f, 0, sizeof f);
+    if (s.rf)
+        cusolverRfDestroy(s.rf);
+    s.rf = NULL;
 }
 
 static bool open_case(tm_job *job) {
-    size_t bytes = job->c->n * sizeof(int);
-    return CUSOLVER(job, cusolverSpCreate(&s.sp)) &&
-           (cusparseCreateMatDescr(&s.general) == CUSPARSE_STATUS_SUCCESS ||
-            tm_chain_stop(job, true, "cusparseCreateMatDescr", 0)) &&
-           tm_gpu_system_allocate(job, &s.on_gpu) &&
+    size_t bytes = job->c->n * sizeof *s.p;
+    s.p = malloc(bytes);
+    s.q = malloc(bytes);
+    return was_allocated(job, s.p && s.q) && tm_gpu_system_allocate(job, &s.on_gpu) &&
            tm_cuda(job, cudaMalloc((void **)&s.gpu_p, bytes)) &&
            tm_cuda(job, cudaMalloc((void **)&s.gpu_q, bytes));
 }
@@ -97,92 +81,69 @@ static bool open_case(tm_job *job) {
 static tm_outcome prepare(tm_job *job) {
     drop_factors();
     return tm_chain_outcome(
-        (s.sp || open_case(job)) && CUSOLVER(job, cusolverSpCreateCsrluInfoHost(&f.lu)) &&
-        CUSOLVER(job, cusolverRfCreate(&f.rf)) &&
-        CUSOLVER(job, cusolverRfSetAlgs(f.rf, refactor_algorithm, solve_algorithm)) &&
-        CUSOLVER(job, cusolverRfSetMatrixFormat(f.rf, CUSOLVERRF_MATRIX_FORMAT_CSR,
+        tm_chain_step(tm_umfpack_prepare(job)) && (s.p || open_case(job)) &&
+        CUSOLVER(job, cusolverRfCreate(&s.rf)) &&
+        CUSOLVER(job, cusolverRfSetAlgs(s.rf, refactor_algorithm, solve_algorithm)) &&
+        CUSOLVER(job, cusolverRfSetMatrixFormat(s.rf, CUSOLVERRF_MATRIX_FORMAT_CSR,
                                                 CUSOLVERRF_UNIT_DIAGONAL_ASSUMED_L)) &&
         CUSOLVER(job,
-                 cusolverRfSetResetValuesFastMode(f.rf, CUSOLVERRF_RESET_VALUES_FAST_MODE_ON)));
-}
-
-/* The arguments that describe a pattern, and a matrix, to cusolverSp. */
-#define PATTERN(a, rows) (a)->entries, s.general, (rows).start, (rows).index
-#define MATRIX(a, rows) (a)->entries, s.general, (rows).values, (rows).start, (rows).index
-
-static bool order_pattern(tm_job *job) {
-    const tm_sparse_system *a = job->problem;
-    size_t bytes = 0;
-    f.order = take(a->n, sizeof(int));
-    f.origin = take(a->entries, sizeof(int));
-    f.ordered = take_compressed(a->n, a->entries);
-    if (!all_were_taken(job) ||
-        !CUSOLVER(job,
-                  cusolverSpXcsrmetisndHost(s.sp, a->n, PATTERN(a, a->by_row), NULL, f.order)) ||
-        !CUSOLVER(job, cusolverSpXcsrperm_bufferSizeHost(s.sp, a->n, a->n, PATTERN(a, a->by_row),
-                                                         f.order, f.order, &bytes)))
-        return false;
-    memcpy(f.ordered.start, a->by_row.start, (a->n + 1) * sizeof(int));
-    memcpy(f.ordered.index, a->by_row.index, a->entries * sizeof(int));
-    for (int k = 0; k < a->entries; k++)
-        f.origin[k] = k;
-    void *work = take(bytes, 1);
-    return all_were_taken(job) &&
-           CUSOLVER(job, cusolverSpXcsrpermHost(s.sp, a->n, a->n, PATTERN(a, f.ordered), f.order,
-                                                f.order, f.origin, work));
+                 cusolverRfSetResetValuesFastMode(s.rf, CUSOLVERRF_RESET_VALUES_FAST_MODE_ON)));
 }
 
 static tm_outcome analyze(tm_job *job) {
-    const tm_sparse_system *a = job->problem;
-    return tm_chain_outcome(
-        order_pattern(job) &&
-        CUSOLVER(job, cusolverSpXcsrluAnalysisHost(s.sp, a->n, PATTERN(a, f.ordered), f.lu)) &&
-        tm_send_pattern(job, &s.on_gpu));
+    return tm_chain_outcome(tm_chain_step(tm_umfpack_analyze(job)) &&
+                            tm_send_pattern(job, &s.on_gpu));
 }
 
-/* Returns the workspace, which the factors are extracted with too; or NULL. */
-static void *factor_on_host(tm_job *job) {
-    const tm_sparse_system *a = job->problem;
-    size_t internal = 0, bytes = 0;
-    int zero_pivot = -1;
-    for (int k = 0; k < a->entries; k++)
-        ((double *)f.ordered.values)[k] = ((const double *)a->by_row.values)[f.origin[k]];
-    if (!CUSOLVER(job, cusolverSpDcsrluBufferInfoHost(s.sp, a->n, MATRIX(a, f.ordered), f.lu,
-                                                      &internal, &bytes)))
-        return NULL;
-    void *work = take(bytes, 1);
-    if (!all_were_taken(job) ||
-        !CUSOLVER(job, cusolverSpDcsrluFactorHost(s.sp, a->n, MATRIX(a, f.ordered), f.lu,
-                                                  TM_PIVOT_THRESHOLD, work)) ||
-        !CUSOLVER(job, cusolverSpDcsrluZeroPivotHost(s.sp, f.lu, 0, &zero_pivot)))
-        return NULL;
-    job->info = zero_pivot + 1;
-    return zero_pivot < 0 ? work : NULL;
-}
-
-static bool hand_over_factors(tm_job *job, void *work) {
-    const tm_sparse_system *a = job->problem;
-    int in_l = 0, in_u = 0;
-    if (!CUSOLVER(job, cusolverSpXcsrluNnzHost(s.sp, &in_l, &in_u, f.lu)))
-        return false;
-    int *p = take(a->n, sizeof(int)), *q = take(a->n, sizeof(int));
-    tm_compressed l = take_compressed(a->n, in_l), u = take_compressed(a->n, in_u);
-    if (!all_were_taken(job) ||
-        !CUSOLVER(job,
-                  cusolverSpDcsrluExtractHost(s.sp, p, q, s.general, l.values, l.start, l.index,
-                                              s.general, u.values, u.start, u.index, f.lu, work)))
-        return false;
-    for (int k = 0; k < a->n; k++) {
-        p[k] = f.order[p[k]];
-        q[k] = f.order[q[k]];
+/* They are all that is kept of the first LU. */
+static bool take_pivots(tm_job *job) {
+    int64_t n = job->c->n;
+    SuiteSparse_long *wide = calloc(2 * n, sizeof *wide);
+    SuiteSparse_long status =
+        wide ? umfpack_dl_get_numeric(NULL, NULL, NULL, NULL, NULL, NULL, wide, wide + n, NULL,
+                                      NULL, NULL, host->numeric)
+             : UMFPACK_ERROR_out_of_memory;
+    for (int64_t k = 0; wide && k < n; k++) {
+        s.p[k] = (int32_t)wide[k];
+        s.q[k] = (int32_t)wide[n + k];
     }
+    free(wide);
+    umfpack_dl_free_numeric(&host->numeric);
+    return tm_chain_step(tm_umfpack_outcome(job, status)) &&
+           tm_copy(job, s.gpu_p, s.p, n * sizeof *s.p) &&
+           tm_copy(job, s.gpu_q, s.q, n * sizeof *s.q);
+}
+
+/* The first pass on the GPU replaces the factors' values, so any will do. */
+static bool hand_over(tm_job *job, const tm_lu_pattern *f) {
+    const tm_sparse_system *a = job->problem;
+    int32_t in_l = f->l.start[a->n], in_u = f->u.start[a->n];
     a->report->entries = (int64_t)in_l + in_u;
-    a->report->bytes = a->report->entries * (int64_t)(sizeof(double) + sizeof(int));
-    return CUSOLVER(job, cusolverRfSetupHost(a->n, a->entries, a->by_row.start, a->by_row.index,
-                                             a->by_row.values, in_l, l.start, l.index, l.values,
-                                             in_u, u.start, u.index, u.values, p, q, f.rf)) &&
-           CUSOLVER(job, cusolverRfAnalyze(f.rf)) && tm_copy(job, s.gpu_p, p, a->n * sizeof *p) &&
-           tm_copy(job, s.gpu_q, q, a->n * sizeof *q);
+    a->report->bytes = a->report->entries * (int64_t)(sizeof(double) + sizeof(int32_t));
+    int64_t most = tm_max(in_l, in_u);
+    double *ones = malloc(most * sizeof *ones);
+    for (int64_t k = 0; ones && k < most; k++)
+        ones[k] = 1;
+    bool done =
+        was_allocated(job, ones) &&
+        CUSOLVER(job, cusolverRfSetupHost(a->n, a->entries, a->by_row.start, a->by_row.index,
+                                          a->by_row.values, in_l, f->l.start, f->l.index, ones,
+                                          in_u, f->u.start, f->u.index, ones, s.p, s.q, s.rf));
+    free(ones);
+    return done;
+}
+
+/* UMFPACK's own factors lack the entries that are zero now, which later values may fill. */
+static bool set_up(tm_job *job) {
+    const tm_sparse_system *a = job->problem;
+    tm_lu_pattern pattern;
+    bool done =
+        tm_lu_pattern_find(a->n, a->by_column, s.p, s.q, &pattern)
+            ? hand_over(job, &pattern)
+            : tm_chain_step(tm_give_up(
+                  job, TM_SKIPPED, "the factors are too large for cusolverRf or for the memory"));
+    tm_lu_pattern_free(&pattern);
+    return done && CUSOLVER(job, cusolverRfAnalyze(s.rf));
 }
 
 static bool refactor_on_gpu(tm_job *job) {
@@ -190,21 +151,21 @@ static bool refactor_on_gpu(tm_job *job) {
     const tm_compressed *rows = &s.on_gpu.a;
     return tm_send_values(job, &s.on_gpu) &&
            CUSOLVER(job, cusolverRfResetValues(a->n, a->entries, rows->start, rows->index,
-                                               rows->values, s.gpu_p, s.gpu_q, f.rf)) &&
-           CUSOLVER(job, cusolverRfRefactor(f.rf));
+                                               rows->values, s.gpu_p, s.gpu_q, s.rf)) &&
+           CUSOLVER(job, cusolverRfRefactor(s.rf));
 }
 
 /* cusolverRf solves only after a refactorization of its own. */
 static tm_outcome factor(tm_job *job) {
-    void *work = factor_on_host(job);
-    return tm_chain_outcome(work && hand_over_factors(job, work) && refactor_on_gpu(job));
+    return tm_chain_outcome(tm_chain_step(tm_umfpack_factor(job)) && job->info == 0 &&
+                            take_pivots(job) && set_up(job) && refactor_on_gpu(job));
 }
 
 /* This algorithm's refactorization does not report a zero pivot; the solve after it fails instead.
  * A fault of the GPU still shows, when the harness waits for it. */
 static bool solve_column(tm_job *job, double *x) {
     const tm_sparse_system *a = job->problem;
-    cusolverStatus_t status = cusolverRfSolve(f.rf, s.gpu_p, s.gpu_q, 1, s.on_gpu.b, a->n, x, a->n);
+    cusolverStatus_t status = cusolverRfSolve(s.rf, s.gpu_p, s.gpu_q, 1, s.on_gpu.b, a->n, x, a->n);
     if (status == CUSOLVER_STATUS_EXECUTION_FAILED)
         status = CUSOLVER_STATUS_ZERO_PIVOT;
     return succeeded(job, status, "cusolverRfSolve");
@@ -223,12 +184,10 @@ static tm_outcome refactor(tm_job *job) {
 }
 
 static void release(tm_job *job) {
-    (void)job;
     drop_factors();
-    if (s.general)
-        cusparseDestroyMatDescr(s.general);
-    if (s.sp)
-        cusolverSpDestroy(s.sp);
+    tm_umfpack_release(job);
+    free(s.p);
+    free(s.q);
     tm_gpu_system_free(&s.on_gpu);
     cudaFree(s.gpu_p);
     cudaFree(s.gpu_q);

@@ -1,5 +1,7 @@
 #include "bench/engines/sparse_gpu/shared.h"
 
+#include "bench/engines/cusolver/terms.h"
+
 /* TM_DONE, unless a call of the current chain has failed. */
 static tm_outcome pending;
 
@@ -12,6 +14,11 @@ bool tm_chain_stop(tm_job *job, bool out_of_memory, const char *call, int status
     return false;
 }
 
+bool tm_chain_step(tm_outcome outcome) {
+    pending = outcome;
+    return outcome == TM_DONE;
+}
+
 tm_outcome tm_chain_outcome(bool finished) {
     tm_outcome outcome = finished ? TM_DONE : pending;
     pending = TM_DONE;
@@ -19,8 +26,7 @@ tm_outcome tm_chain_outcome(bool finished) {
 }
 
 bool tm_cuda(tm_job *job, cudaError_t error) {
-    return error == cudaSuccess ||
-           tm_chain_stop(job, error == cudaErrorMemoryAllocation, "CUDA", (int)error);
+    return error == cudaSuccess || tm_chain_step(tm_cuda_outcome(job, error, "CUDA"));
 }
 
 bool tm_gpu_system_allocate(tm_job *job, tm_gpu_system *on_gpu) {

@@ -9,6 +9,7 @@
 /* A step is a chain `call && call && ...` of functions that return false once one has failed or
  * broken down; tm_chain_outcome then gives the step's outcome. */
 bool tm_chain_stop(tm_job *job, bool out_of_memory, const char *call, int status);
+bool tm_chain_step(tm_outcome outcome);
 tm_outcome tm_chain_outcome(bool finished);
 
 bool tm_cuda(tm_job *job, cudaError_t error);
