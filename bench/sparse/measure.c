@@ -210,7 +210,8 @@ static double solve_by_lapacke(measurement *m, int64_t step) {
 static void compare_with_lapacke(measurement *m) {
     tm_result *result = &m->run->result;
     for (int which = 0; which < result->checks.count; which++)
-        tm_add_check(&result->reference, "", solve_by_lapacke(m, m->worst_step[which]), 0);
+        tm_add_check(&result->reference, result->checks.check[which].name,
+                     solve_by_lapacke(m, m->worst_step[which]), 0);
     if (result->info != 0)
         solve_by_lapacke(m, m->step);
 }
