@@ -90,6 +90,25 @@ static void layouts_that_it_refuses_are_skips(void **state) {
                     cases[k][1]);
 }
 
+static void the_eigensolver_passes_with_all_some_or_no_vectors(void **state) {
+    (void)state;
+    expect_all(scalapack(4, "eig", "--n 17 --nb 4 --type s,d,c,z --nev 0,2,9,17 --generalized=0,1"),
+               32, "pass");
+    expect_all(scalapack(3, "eig", "--n 0,1,9 --nb 2,16 --uplo U --generalized --vectors yes,no"),
+               12, "pass");
+    const char *b = scratch_file(
+        "b.mtx", "%%MatrixMarket matrix coordinate real symmetric\n3 3 3\n1 1 1\n2 2 -1\n3 3 1\n");
+    expect_all(scalapack(2, "eig", text("--file-b %s --nb 1 --expect breakdown:5", b)), 1, "pass");
+    const char *const refused[][2] = {{"--mb 3", "square tiles"},
+                                      {"--iz 5", "corners"},
+                                      {"--rsrc 1", "first tile"},
+                                      {"-nbZ 2", "Z tiled"},
+                                      {"--generalized -mbB 2", "B tiled"}};
+    for (size_t k = 0; k < sizeof refused / sizeof refused[0]; k++)
+        expect_skip(scalapack(2, "eig", text("--n 9 --nb 4 --grid 2x1 %s", refused[k][0])),
+                    refused[k][1]);
+}
+
 static void a_local_array_past_32_bits_is_a_skip(void **state) {
     (void)state;
     const launch *run = scalapack(1, "cholesky", "--n 46400 --type s --dry-run");
@@ -111,6 +130,7 @@ int main(void) {
         cmocka_unit_test(qr_passes_on_any_tiles_and_offsets),
         cmocka_unit_test(a_zero_on_a_later_rank_gives_its_info),
         cmocka_unit_test(layouts_that_it_refuses_are_skips),
+        cmocka_unit_test(the_eigensolver_passes_with_all_some_or_no_vectors),
         cmocka_unit_test(a_local_array_past_32_bits_is_a_skip),
     };
     return run_on("cpu", tests);
