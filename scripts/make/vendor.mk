@@ -4,7 +4,7 @@
 ifndef VENDOR_PINS
 
 # NAME-VERSION stands for the package nvidia-NAME-cu12 or -cu13.
-VENDOR_PINS := cudss-1.0.0.35
+VENDOR_PINS := cudss-1.0.0.35 cusolvermp-0.8.0.3126
 
 VENDOR ?= build/vendor
 .PHONY: vendor
