@@ -17,8 +17,9 @@ static tm_problem describe(const tm_case *c) {
 static tm_checks check(const tm_case *c, const tm_evidence *e) {
     double bound = tm_error_bound(c->element, c->n, c->n);
     tm_checks checks = {0};
-    tm_add_check(&checks, "factor", tm_cholesky_error(e->input[TM_A], e->output[TM_A], e->full),
-                 bound);
+    if (!e->only_solved)
+        tm_add_check(&checks, "factor", tm_cholesky_error(e->input[TM_A], e->output[TM_A], e->full),
+                     bound);
     if (c->nrhs > 0)
         tm_add_check(
             &checks, "solve",
@@ -36,7 +37,8 @@ int main(int argc, char **argv) {
         .name = "cholesky",
         .summary = "Times and checks the Cholesky factorization and solve (potrf, potrs).",
         .phases = (const char *const[]){"factor", "solve", NULL},
-        .engines = (const char *const[]){"native", "cusolver", "scalapack", "lapack", NULL},
+        .engines = (const char *const[]){"native", "mixed", "cusolver", "cusolvermp", "scalapack",
+                                         "lapack", NULL},
         .default_matrix = "spd",
         .default_n = {2048, 8192},
         .square = true,

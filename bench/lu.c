@@ -41,11 +41,14 @@ static tm_problem describe(const tm_case *c) {
 }
 
 static tm_checks check(const tm_case *c, const tm_evidence *e) {
-    tm_lu_residual factor =
-        tm_lu_error(e->input[TM_A], e->output[TM_A], e->output[TM_IPIV].data, e->full);
-    double bound = tm_error_bound(c->element, c->m, c->n) * factor.growth;
+    double bound = tm_error_bound(c->element, c->m, c->n);
     tm_checks checks = {0};
-    tm_add_check(&checks, "factor", factor.error, bound);
+    if (!e->only_solved) { /* without a factor there is no growth to allow for */
+        tm_lu_residual factor =
+            tm_lu_error(e->input[TM_A], e->output[TM_A], e->output[TM_IPIV].data, e->full);
+        bound *= factor.growth;
+        tm_add_check(&checks, "factor", factor.error, bound);
+    }
     if (c->nrhs > 0)
         tm_add_check(&checks, "solve",
                      tm_lu_solve_error(e->input[TM_A], c->trans[0], e->output[TM_B], e->input[TM_B],
@@ -63,7 +66,8 @@ int main(int argc, char **argv) {
         .name = "lu",
         .summary = "Times and checks the LU factorization and solve (getrf, getrs).",
         .phases = (const char *const[]){"factor", "solve", NULL},
-        .engines = (const char *const[]){"native", "cusolver", "scalapack", "lapack", NULL},
+        .engines = (const char *const[]){"native", "mixed", "cusolver", "cusolver-irs",
+                                         "cusolvermp", "scalapack", "lapack", NULL},
         .default_matrix = "random",
         .default_n = {2048, 8192},
         .resolve = resolve,

@@ -9,6 +9,9 @@
 /* On one GPU, a small matrix is a single panel. Wide panels pay only while the update is large. */
 enum { ONE_PANEL = 6144, LARGE_UPDATE = 18432, WIDE = 2048, NARROW = 1024 };
 
+/* The panel kernel has no half precision, so it gets only this much of a lowered panel at once. */
+enum { LOWERED_LEAF = 512 };
+
 int64_t tm_cholesky_tile(tm_context *context, tm_matrix a) {
     int64_t n = a.rows.size;
     if (!tm_on_gpu(context))
@@ -26,6 +29,14 @@ tm_cholesky tm_cholesky_plan(tm_context *context, tm_matrix a, tm_part part, int
     plan.panels = tm_panel_store_plan(context, plan.a, plan.width);
     if (plan.a.rows.procs > 1)
         plan.l11 = tm_take_packed(context, a.local.type, plan.width, plan.width);
+    return plan;
+}
+
+tm_cholesky tm_cholesky_plan_lowered(tm_context *context, tm_matrix a, tm_part part, int64_t tile,
+                                     const tm_lowering *lowering) {
+    tm_cholesky plan = tm_cholesky_plan(context, a, part, tile);
+    plan.lowering = lowering;
+    plan.late_width = lowering ? plan.width : plan.late_width;
     return plan;
 }
 
@@ -49,6 +60,27 @@ static tm_panel_work panel_work(const tm_cholesky *plan, tm_panel panel, tm_rang
     return (tm_panel_work){mine, tm_panel_by_rows(panel, rows), own > 0 ? own / (own + beside) : 0};
 }
 
+static void factor_columns(tm_context *context, const tm_cholesky *plan, tm_panel_work work,
+                           int64_t before) {
+    int64_t width = work.a.cols;
+    if (!plan->lowering || width <= LOWERED_LEAF) {
+        work.share = plan->lowering ? 1 : work.share; /* the product keeps what it needs */
+        TM_KERNEL(context, TM_AHEAD, cholesky, factor_panel, work, before, context->info);
+        return;
+    }
+    tm_halves h = tm_halve_triangle(width, TM_LOWER, LOWERED_LEAF);
+    tm_range below = tm_span(h.second.first, work.a.rows);
+    tm_panel_work left = {tm_cols(work.a, 0, h.first.end), tm_cols(work.packed, 0, h.first.end),
+                          work.share};
+    tm_panel_work right = {tm_block(work.a, below, h.second),
+                           tm_block(work.packed, below, h.second), work.share};
+    tm_view l21 = tm_block(work.packed, below, h.first);
+    factor_columns(context, plan, left, before);
+    tm_subtract_product(context, TM_AHEAD, plan->lowering, right.a, l21,
+                        tm_adjoint(tm_rows(l21, 0, right.a.cols)));
+    factor_columns(context, plan, right, before + h.first.end);
+}
+
 /* A11 = L11 L11' and L21 = A21 / L11', in the panel's grid column. */
 static void factor_panel(tm_context *context, const tm_cholesky *plan, tm_panel panel) {
     tm_axis rows = plan->a.rows;
@@ -60,8 +92,7 @@ static void factor_panel(tm_context *context, const tm_cholesky *plan, tm_panel 
     tm_view l11 =
         tm_packed(plan->l11, plan->a.local.type, tm_length(diagonal), tm_length(diagonal));
     if (tm_owns(rows, diagonal.first)) {
-        TM_KERNEL(context, TM_AHEAD, cholesky, factor_panel, panel_work(plan, panel, fused),
-                  diagonal.first, context->info);
+        factor_columns(context, plan, panel_work(plan, panel, fused), diagonal.first);
         l11 = tm_panel_by_rows(panel, diagonal);
     }
     tm_broadcast(context, rows.scope, tm_owner(rows, diagonal.first), l11);
@@ -80,9 +111,15 @@ static void update(tm_context *context, tm_queue queue, const tm_cholesky *plan,
                    tm_range cols) {
     tm_range rows = from(plan, cols.first);
     tm_matrix target = tm_submatrix(plan->a, rows, cols);
-    if (!tm_is_empty(target.local))
-        TM_KERNEL(context, queue, cholesky, update_lower, target, tm_panel_by_rows(panel, rows),
-                  tm_panel_by_cols(panel, cols));
+    tm_view left = tm_panel_by_rows(panel, rows);
+    tm_view right = tm_panel_by_cols(panel, cols);
+    if (tm_is_empty(target.local))
+        return;
+    if (plan->lowering)
+        tm_subtract_lowered(context, queue, plan->lowering, target, TM_LOWER, left,
+                            tm_adjoint(right));
+    else
+        TM_KERNEL(context, queue, cholesky, update_lower, target, left, right);
 }
 
 void tm_cholesky_run(tm_context *context, const tm_cholesky *plan) {

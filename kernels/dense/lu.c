@@ -20,8 +20,12 @@ enum { SHORT_UPDATE = 70 * 1000 * 1000 };
  * the copy costs. */
 enum { LONG_UPDATE_ROWS = 16384 };
 
-static bool transposes_u(const tm_context *context, int64_t rows) {
-    return tm_on_gpu(context) && context->grid.size == 1 && rows >= LONG_UPDATE_ROWS;
+/* Where products are lowered, they take over the substitution for U12 above this width. */
+enum { LOWERED_TRIANGLE = 256 };
+
+static bool transposes_u(const tm_context *context, const tm_lu *plan, int64_t rows) {
+    return tm_on_gpu(context) && !plan->lowering && context->grid.size == 1 &&
+           rows >= LONG_UPDATE_ROWS;
 }
 
 /* Wide panels make a faster update and fewer passes of interchanges, and narrow ones a shorter
@@ -47,7 +51,12 @@ int64_t tm_lu_tile(tm_context *context, tm_matrix a) {
 }
 
 tm_lu tm_lu_plan(tm_context *context, tm_matrix a, int64_t tile) {
-    tm_lu plan = {.a = a, .steps = tm_min(a.rows.size, a.cols.size)};
+    return tm_lu_plan_lowered(context, a, tile, NULL);
+}
+
+tm_lu tm_lu_plan_lowered(tm_context *context, tm_matrix a, int64_t tile,
+                         const tm_lowering *lowering) {
+    tm_lu plan = {.a = a, .steps = tm_min(a.rows.size, a.cols.size), .lowering = lowering};
     int64_t size = tm_type_size(a.local.type);
     plan.width =
         tm_min(tm_panel_width(context, plan.steps, tile), tm_min(plan.steps, TM_SWAP_GROUP));
@@ -58,7 +67,7 @@ tm_lu tm_lu_plan(tm_context *context, tm_matrix a, int64_t tile) {
     if (a.rows.procs > 1) {
         plan.l11 = tm_take(context, TM_DEVICE_MEMORY, plan.width * plan.width, size);
         plan.u = tm_take_view(context, a.local.type, plan.width, a.local.cols);
-    } else if (transposes_u(context, a.local.rows)) {
+    } else if (transposes_u(context, &plan, a.local.rows)) {
         plan.u = tm_adjoint(tm_take_view(context, a.local.type, a.local.cols, plan.width));
     }
     return plan;
@@ -96,15 +105,30 @@ static factored prepare(tm_context *context, const tm_lu *plan, tm_range cols, t
     return f;
 }
 
+/* B = L \ B */
+static void substitute(tm_context *context, tm_queue queue, const tm_lu *plan, tm_view l,
+                       tm_view b) {
+    if (!plan->lowering || l.rows <= LOWERED_TRIANGLE) {
+        TM_KERNEL(context, queue, lu, solve_rows, l, b);
+        return;
+    }
+    tm_halves h = tm_halve_triangle(l.rows, TM_LOWER, LOWERED_TRIANGLE);
+    tm_view b1 = tm_rows(b, h.first.first, h.first.end);
+    tm_view b2 = tm_rows(b, h.second.first, h.second.end);
+    substitute(context, queue, plan, tm_block(l, h.first, h.first), b1);
+    tm_subtract_product(context, queue, plan->lowering, b2, tm_block(l, h.second, h.first), b1);
+    substitute(context, queue, plan, tm_block(l, h.second, h.second), b2);
+}
+
 /* U12 = L11 \ (P A)12 in some local columns, for every rank of the grid column. */
 static tm_view solve_rows(tm_context *context, tm_queue queue, const tm_lu *plan, factored f,
                           tm_range local) {
     tm_range steps = f.moves.steps;
     tm_view a = tm_cols(plan->a.local, local.first, local.end);
     tm_view u12 = tm_move_group(context, queue, &plan->swaps, a, f.moves);
-    TM_KERNEL(context, queue, lu, solve_rows, f.l11, u12);
+    substitute(context, queue, plan, f.l11, u12);
     bool in_place = plan->a.rows.procs == 1;
-    if (in_place && !(queue == TM_BULK && transposes_u(context, f.l21.rows)))
+    if (in_place && !(queue == TM_BULK && transposes_u(context, plan, f.l21.rows)))
         return u12;
     if (!in_place && tm_owns(plan->a.rows, steps.first))
         tm_copy(context, queue, tm_rows(from_row(plan, a, steps.first), 0, u12.rows), u12, TM_ALL);
@@ -126,7 +150,7 @@ static void eliminate(tm_context *context, tm_queue queue, const tm_lu *plan, fa
             tm_after(context, queue, moving);
         tm_view a22 =
             from_row(plan, tm_cols(plan->a.local, slab.first, slab.end), f.moves.steps.end);
-        tm_gemm(context, queue, -1, f.l21, u12, 1, a22);
+        tm_subtract_product(context, queue, plan->lowering, a22, f.l21, u12);
     }
 }
 
