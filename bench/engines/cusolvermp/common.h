@@ -29,15 +29,14 @@ static inline tm_mp *tm_mp_of(const tm_job *job) {
     return job->state;
 }
 
-/* Arguments of a routine, for `tm_mp *s`: array k with and without its data, and those at the end.
- */
+/* A routine's arguments, from `tm_mp *s`: array k without and with its data, and the last ones. */
 #define TM_MP_PLACE(k) s->matrix[k].i, s->matrix[k].j, s->descriptor[k]
 #define TM_MP_OPERAND(k) s->matrix[k].data, TM_MP_PLACE(k)
 #define TM_MP_SIZES s->type, &s->asked[0], &s->asked[1]
 #define TM_MP_WORK s->type, s->work[0], s->bytes[0], s->work[1], s->bytes[1], s->library.info
 
-/* Calls a routine whose query takes the same arguments, or the query. Does nothing for an empty A.
- */
+/* Calls a routine, or in `plan` its query, unless A is empty. The first is for the routines whose
+ * query takes the same arguments. */
 #define TM_MP_CALL(job, name, ...)                                                                 \
     TM_MP_EITHER(job, name, (s->library.handle, __VA_ARGS__, TM_MP_SIZES),                         \
                  (s->library.handle, __VA_ARGS__, TM_MP_WORK))

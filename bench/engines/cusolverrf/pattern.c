@@ -106,10 +106,11 @@ static int32_t *zeros(int32_t n) {
 bool tm_lu_pattern_find(int32_t n, tm_compressed by_column, const int32_t *p, const int32_t *q,
                         tm_lu_pattern *pattern) {
     *pattern = (tm_lu_pattern){{zeros(n)}, {zeros(n)}};
-    columns f = {.start = zeros(n), .followed = zeros(n), .seen = zeros(n)};
+    columns f = {
+        .row = zeros(n), .capacity = n, .start = zeros(n), .followed = zeros(n), .seen = zeros(n)};
     int32_t *place_of_row = zeros(n);
-    bool found =
-        pattern->l.start && pattern->u.start && f.start && f.followed && f.seen && place_of_row;
+    bool found = pattern->l.start && pattern->u.start && f.row && f.start && f.followed && f.seen &&
+                 place_of_row;
     for (int32_t k = 0; found && k < n; k++)
         place_of_row[p[k]] = k;
     found = found && find_columns(&f, n, by_column, place_of_row, q) && transpose(&f, n, pattern);
