@@ -1,7 +1,6 @@
 /* libtilemark_scalapack, preloaded into ScaLAPACK's own test programs and into one of ours. */
 #include "tests/support/support.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -69,30 +68,19 @@ static void without_the_real_routines_it_answers_for_them(void **state) {
         "psgeqrf");
 }
 
-/* Python loads ScaLAPACK privately, and the library has to search for it. */
-static void an_interpreters_scalapack_is_found(void **state) {
+/* The harness loads its ScaLAPACK privately, as an interpreter does, and judges the results. */
+static void a_large_call_goes_to_a_gpu_if_there_is_one(void **state) {
     (void)state;
-    if (*sanitizer() || shell("python3 -c 'import ctypes'")->exit_code != 0)
-        skip();
-    const char *script = scratch_file(
-        "private.py",
-        "from ctypes import *\n"
-        "import sys\n"
-        "real, grid, one, info, a = CDLL(sys.argv[1]), c_int(), c_int(1), c_int(7), c_double(9)\n"
-        "real.Cblacs_get(0, 0, byref(grid))\n"
-        "real.Cblacs_gridinit(byref(grid), b'R', 2, 2)\n"
-        "desc, one = (c_int * 9)(1, grid, 1, 1, 1, 1, 0, 0, 1), byref(one)\n"
-        "CDLL(None).pdpotrf_(b'L', one, byref(a), one, one, desc, byref(info))\n"
-        "print(f'<{a.value} {info.value}>')\n"
-        "real.Cblacs_exit(0)\n");
-    const char *scalapack = shell("ldd %s | awk '/libscalapack/ { printf \"%%s\", $3 }'",
-                                  needed("tests/scalapack/application"))
-                                ->out;
-    for (int forced = 0; forced < 2; forced++) {
-        const launch *run = preloaded(library, forced, text("python3 %s %s", script, scalapack));
-        expect_text(run->out, "<3.0 0>");
-        assert_int_equal(strstr(run->err, "tilemark: pdpotrf: 1 call,") != NULL, forced);
-    }
+    needed("lib/tilemark/cholesky/scalapack.so");
+    const launch *run = preloaded(library, false,
+                                  text("%s --engine scalapack --device cpu --grid 1x1 --n 1024 "
+                                       "--nb 64 --nrhs 1 --check probe --repeat 1 --warmup 0",
+                                       needed("bin/tm-cholesky")));
+    assert_null(strstr(run->err, "pdpotrs"));
+    if (on_gpu())
+        expect_served(run, "pdpotrf");
+    else
+        assert_null(strstr(run->err, "tilemark:"));
 }
 
 /* The number that starts the line of the summary which holds `words`. */
@@ -108,13 +96,16 @@ static long count_of(const launch *run, const char *words) {
  * whatever happens. `routines` has a ? for the type. */
 static void expect_passes(const char *name, const char *input, const char *edit,
                           const char *const *routines) {
-    expect_exit(shell("sed -E \"%s\" %s >%s", edit, needed(text("tests/scalapack/%s", input)),
-                      scratch_path(input)),
+    /* Ranks that share a GPU take milliseconds for each call, so there each matrix has one solve.
+     */
+    const char *fewer = on_gpu() ? "/umber of NB?RHS/s/^3/1/; /values of NB?RHS/s/^1 3 //" : "";
+    expect_exit(shell("sed -E -e \"%s\" -e '%s' %s >%s", edit, fewer,
+                      needed(text("tests/scalapack/%s", input)), scratch_path(input)),
                 0);
     for (const char *type = "sdcz"; *type; type++) {
         const launch *run =
             preloaded(library, true, needed(text("tests/scalapack/x%c%s", *type, name)));
-        printf("# x%c%s: %ld passed\n", *type, name, count_of(run, "completed and passed"));
+        print_message("# x%c%s: %ld passed\n", *type, name, count_of(run, "completed and passed"));
         assert_true(count_of(run, "completed and passed") > 0);
         if (count_of(run, "completed and failed") != 0 || strstr(run->out, "FAILED") ||
             strstr(run->out, "overwrite"))
@@ -156,12 +147,12 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_forced_application_gets_scalapacks_answers),
         cmocka_unit_test(small_calls_go_on_to_scalapack),
+        cmocka_unit_test(a_large_call_goes_to_a_gpu_if_there_is_one),
         cmocka_unit_test(without_the_real_routines_it_answers_for_them),
         cmocka_unit_test(scalapacks_cholesky_tests_pass),
         cmocka_unit_test(scalapacks_lu_tests_pass),
         cmocka_unit_test(scalapacks_qr_tests_pass),
         cmocka_unit_test(scalapacks_eigensolver_tests_pass),
     };
-    const struct CMUnitTest cpu_tests[] = {cmocka_unit_test(an_interpreters_scalapack_is_found)};
-    return run_on_both(tests) + run_on("cpu", cpu_tests);
+    return run_on_both(tests);
 }

@@ -8,7 +8,11 @@
 #include <omp.h>
 #include <string.h>
 
-enum { PIECE_BYTES = 16 << 20, TASK_BYTES = 256 << 10 };
+enum { PIECE_BYTES = 8 << 20, TASK_BYTES = 256 << 10 };
+
+/* One thread is slower than CUDA's own copy, so a rank with cores to spare takes this many, even if
+ * it computes on fewer. */
+enum { FEWEST_THREADS = 4 };
 
 /* A block of the local array. */
 typedef struct {
@@ -68,7 +72,8 @@ static void copy_on_host(const tm_context *context, const tm_staged *s, tm_queue
     int64_t size = tm_type_size(buffer.type);
     int64_t height = TASK_BYTES / size;
     int64_t tasks_down = tm_ceil_div(buffer.rows, height);
-    int threads = (int)tm_min(context->staging.threads, omp_get_max_threads());
+    int threads =
+        (int)tm_min(context->staging.threads, tm_max(omp_get_max_threads(), FEWEST_THREADS));
 #pragma omp parallel for num_threads(threads) if (buffer.rows * buffer.cols > 2 * height)
     for (int64_t task = 0; task < tasks_down * buffer.cols; task++) {
         int64_t j = task / tasks_down;

@@ -14,7 +14,7 @@ static void potrf(tm_routine *routine, POTRF_PARAMETERS) {
     r.a = tm_require_matrix(&r, (tm_size){*n, 2}, (tm_size){*n, 2}, TM_PASS(a), 6);
     tm_require_letter(&r, uplo, "LU", 1);
     tm_require_aligned(&r);
-    r.gains = tm_factor_gains(&r, 1024);
+    r.gains = tm_factor_gains(&r, (tm_threshold){1024, 1536});
     if (!tm_serve(&r, serve_potrf, info))
         ((void (*)(POTRF_PARAMETERS, size_t))routine->real)(POTRF_ARGUMENTS, 1);
 }

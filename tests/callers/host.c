@@ -223,9 +223,9 @@ int main(int argc, char **argv) {
     if (setup.device == TILEMARK_GPU)
         host_memory_is_not_taken_for_a_gpus();
     if (size == 1) { /* more than a buffer holds, and columns that are taller than one */
-        cholesky('L', 1600, 32, 1);
-        cholesky('U', 1600, 32, 1);
-        qr((1 << 20) + 77, 2, 32, 0);
+        cholesky('L', 1100, 32, 1);
+        cholesky('U', 1100, 32, 1);
+        qr((1 << 19) + 77, 2, 32, 0);
     }
     a_failure_changes_nothing(TILEMARK_FAILED);
     for (int way = 0; way < WAYS; way++)
