@@ -38,7 +38,8 @@ static void measure(tm_context *context, tm_stage *plan, void *state) {
     tm_workspace_rewind(context, true);
     if (tm_accept_settings(context))
         plan(context, state);
-    context->report.workspace_bytes = (int64_t)context->workspace.used[TM_DEVICE_MEMORY];
+    context->report.workspace_bytes =
+        (int64_t)tm_workspace_bytes(&context->workspace, TM_DEVICE_MEMORY);
 }
 
 static void execute(tm_context *context, tm_stage *plan, tm_stage *run, void *state) {

@@ -2,7 +2,7 @@
 
 #include "kernels/core/context.h"
 
-enum { ALIGNMENT = 256, LINE_BYTES = 128 };
+enum { ALIGNMENT = 256 };
 
 void *tm_take(tm_context *context, tm_memory memory, int64_t count, int64_t size) {
     tm_workspace *workspace = &context->workspace;
@@ -12,9 +12,7 @@ void *tm_take(tm_context *context, tm_memory memory, int64_t count, int64_t size
 }
 
 tm_view tm_take_view(tm_context *context, tilemark_type type, int64_t rows, int64_t cols) {
-    /* An odd number of cache lines, so that the entries of a row fall into different sets. */
-    int64_t line = LINE_BYTES / tm_type_size(type);
-    int64_t ld = (tm_ceil_div(rows, line) | 1) * line;
+    int64_t ld = tm_padded_ld(type, rows);
     void *data = tm_take(context, TM_DEVICE_MEMORY, ld * cols, tm_type_size(type));
     return tm_view_of(data, type, rows, cols, ld);
 }
@@ -23,7 +21,20 @@ void *tm_take_packed(tm_context *context, tilemark_type type, int64_t rows, int6
     return tm_take(context, TM_DEVICE_MEMORY, rows * tm_packed_ld(type, cols), tm_type_size(type));
 }
 
+void tm_want_shared_scratch(tm_context *context, int64_t bytes) {
+    context->workspace.shared = (size_t)tm_max((int64_t)context->workspace.shared, bytes);
+}
+
+void *tm_shared_scratch(const tm_context *context) {
+    return context->workspace.block[TM_DEVICE_MEMORY] + context->workspace.used[TM_DEVICE_MEMORY];
+}
+
+size_t tm_workspace_bytes(const tm_workspace *workspace, tm_memory memory) {
+    return workspace->used[memory] + (memory == TM_DEVICE_MEMORY ? workspace->shared : 0);
+}
+
 void tm_workspace_rewind(tm_context *context, bool measuring) {
+    context->workspace.shared = 0;
     context->workspace.measuring = measuring;
     context->staging.count = 0;
     for (int memory = 0; memory < TM_MEMORIES; memory++)
@@ -39,7 +50,7 @@ static void release(tm_context *context, tm_memory memory) {
 void tm_workspace_reserve(tm_context *context) {
     tm_workspace *workspace = &context->workspace;
     for (int memory = 0; memory < TM_MEMORIES; memory++) {
-        size_t bytes = workspace->used[memory];
+        size_t bytes = tm_workspace_bytes(workspace, memory);
         if (bytes <= workspace->capacity[memory])
             continue;
         release(context, memory);

@@ -7,6 +7,7 @@
 typedef struct {
     char *block[TM_MEMORIES];
     size_t capacity[TM_MEMORIES], used[TM_MEMORIES];
+    size_t shared; /* the bytes of tm_shared_scratch, which follow the used device memory */
     bool measuring;
 } tm_workspace;
 
@@ -16,6 +17,11 @@ tm_view tm_take_view(tilemark_context *context, tilemark_type type, int64_t rows
 /* Room for tm_packed(data, type, rows, cols). */
 void *tm_take_packed(tilemark_context *context, tilemark_type type, int64_t rows, int64_t cols);
 
+/* Device scratch for one step at a time on TM_AHEAD. Plans ask for it, and runs find it. */
+void tm_want_shared_scratch(tilemark_context *context, int64_t bytes);
+void *tm_shared_scratch(const tilemark_context *context);
+
+size_t tm_workspace_bytes(const tm_workspace *workspace, tm_memory memory);
 void tm_workspace_rewind(tilemark_context *context, bool measuring);
 /* Grows the blocks to what was measured. */
 void tm_workspace_reserve(tilemark_context *context);

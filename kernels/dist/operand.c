@@ -38,13 +38,14 @@ int64_t tm_work_tile(tm_context *context, tm_matrix a, int64_t smallest, int64_t
     return tile;
 }
 
-static tm_end plan_end(tm_context *context, tm_matrix mine, tm_matrix other, int64_t slab) {
-    tm_end end = {.matrix = mine};
+/* Takes the shared scratch from *bytes on. */
+static tm_end plan_end(tm_context *context, tm_matrix mine, tm_matrix other, int64_t slab,
+                       int64_t *bytes) {
+    tm_end end = {.matrix = mine, .message = *bytes};
     end.rows = tm_route_plan(context, mine.rows, other.rows);
     end.cols = tm_route_plan(context, mine.cols, other.cols);
-    end.message =
-        tm_take(context, TM_DEVICE_MEMORY, mine.local.rows * tm_min(slab, mine.local.cols),
-                tm_type_size(mine.local.type));
+    int64_t entries = mine.local.rows * tm_min(slab, mine.local.cols);
+    *bytes += tm_round_up(entries * tm_type_size(mine.local.type), TM_PACKED_ALIGNMENT);
     return end;
 }
 
@@ -59,8 +60,10 @@ tm_operand tm_operand_copy_plan(tm_context *context, tm_matrix given, tm_matrix 
     int64_t of_a_share = tm_ceil_div(work.cols.size * down, (int64_t)SLABS * context->grid.size);
     operand.slab = tm_min(tm_ceil_div(MESSAGE_ENTRIES, tm_ceil_div(work.rows.size, down)),
                           tm_max(NARROWEST_SLAB, of_a_share));
-    operand.caller = plan_end(context, given, work, operand.slab);
-    operand.copy = plan_end(context, work, given, operand.slab);
+    int64_t bytes = 0;
+    operand.caller = plan_end(context, given, work, operand.slab, &bytes);
+    operand.copy = plan_end(context, work, given, operand.slab, &bytes);
+    tm_want_shared_scratch(context, bytes);
     return operand;
 }
 
@@ -91,9 +94,10 @@ static tm_selection shared_with(const tm_end *mine, const tm_end *other, int ran
         tm_route_list(&mine->cols, tm_axis_of_rank(other->matrix.cols, rank).me, cols));
 }
 
-static tm_view message_for(const tm_end *end, tm_selection entries) {
+static tm_view message_for(const tm_context *context, const tm_end *end, tm_selection entries) {
     tm_view shape = entries.view;
-    return tm_view_of(end->message, shape.type, shape.rows, shape.cols, shape.rows);
+    return tm_view_of((char *)tm_shared_scratch(context) + end->message, shape.type, shape.rows,
+                      shape.cols, shape.rows);
 }
 
 static void move_block(tm_context *context, const tm_end *to, const tm_end *from, tm_range rows,
@@ -107,8 +111,8 @@ static void move_block(tm_context *context, const tm_end *to, const tm_end *from
         int sender = (me + size - distance) % size;
         tm_selection leaving = shared_with(from, to, receiver, rows, cols);
         tm_selection arriving = shared_with(to, from, sender, rows, cols);
-        tm_view out = message_for(from, leaving);
-        tm_view in = message_for(to, arriving);
+        tm_view out = message_for(context, from, leaving);
+        tm_view in = message_for(context, to, arriving);
         tm_copy_selected(context, TM_AHEAD, tm_whole(out), leaving);
         tm_exchange(context, TM_GRID, receiver, out, sender, in);
         tm_copy_selected(context, TM_AHEAD, arriving, tm_whole(in));

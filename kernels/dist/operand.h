@@ -8,7 +8,7 @@
 typedef struct {
     tm_matrix matrix;
     tm_route rows, cols;
-    void *message;
+    int64_t message; /* where its message starts in the shared scratch, in bytes */
 } tm_end;
 
 typedef struct {
