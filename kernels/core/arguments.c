@@ -6,6 +6,9 @@
 
 enum { DESC_TYPE, DESC_CONTEXT, DESC_M, DESC_N, DESC_MB, DESC_NB, DESC_RSRC, DESC_CSRC, DESC_LLD };
 
+/* Of an operand. Below this, no count of bytes overflows. */
+static const int64_t most_entries = (int64_t)1 << 52;
+
 #define REFUSE(...) tm_fail(&context->failure, TILEMARK_BAD_ARGUMENT, __VA_ARGS__)
 
 static void digest(tm_context *context, const int64_t *values, int count) {
@@ -112,6 +115,9 @@ bool tm_accept_matrix(tm_context *context, const char *name, const tilemark_matr
     if (!tm_is_empty(whole.local) && !context->settings.dry_run &&
         !accept_data(context, name, given))
         return false;
+    if (rows * cols > most_entries)
+        return tm_fail(&context->failure, TILEMARK_OUT_OF_MEMORY,
+                       "%s has more entries than any machine can hold", name);
     *matrix = tm_submatrix(whole, tm_span(given->i - 1, given->i - 1 + rows),
                            tm_span(given->j - 1, given->j - 1 + cols));
     if (given->memory == TILEMARK_HOST_MEMORY)

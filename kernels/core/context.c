@@ -31,12 +31,24 @@ static void open_device(tm_context *context, const tilemark_setup *setup) {
         tm_fail(failure, TILEMARK_OUT_OF_MEMORY, "no pinned host memory is left");
 }
 
+/* A rank that has no context still has to tell the others. */
+static tilemark_status fail_to_create(MPI_Comm comm, tilemark_status status, const char *why) {
+    tm_context stand_in = {0};
+    tm_fail(&stand_in.failure, status, "%s", why);
+    if (tm_grid_join(&stand_in, comm))
+        tm_agree(&stand_in);
+    tm_grid_leave(&stand_in);
+    return stand_in.failure.status;
+}
+
 tilemark_status tilemark_create(MPI_Comm comm, const tilemark_setup *setup,
                                 tilemark_context **context) {
+    if (!context)
+        return fail_to_create(comm, TILEMARK_BAD_ARGUMENT, "context is NULL");
     tm_context *made = calloc(1, sizeof *made);
     *context = made;
     if (!made)
-        return TILEMARK_OUT_OF_MEMORY;
+        return fail_to_create(comm, TILEMARK_OUT_OF_MEMORY, "no host memory is left");
     if (!tm_grid_join(made, comm))
         return made->failure.status;
     if (tm_accept_setup(made, setup))
@@ -74,7 +86,7 @@ void tilemark_destroy(tilemark_context *context) {
 }
 
 void tilemark_release_workspace(tilemark_context *context) {
-    tm_device *device = context->device;
+    tm_device *device = context ? context->device : NULL;
     if (!device)
         return;
     device->ops->enter(device);

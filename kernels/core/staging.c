@@ -64,6 +64,12 @@ static tm_view in_buffer(const tm_staged *s, tm_queue queue, piece p) {
                       tm_length(p.rows));
 }
 
+static int threads_for(const tm_context *context, int64_t bytes) {
+    if (bytes <= (int64_t)2 * TASK_BYTES)
+        return 1;
+    return (int)tm_min(context->staging.threads, tm_max(omp_get_max_threads(), FEWEST_THREADS));
+}
+
 /* Copies the piece's entries of the operand's part between the caller's array and a buffer. */
 static void copy_on_host(const tm_context *context, const tm_staged *s, tm_queue queue, piece p,
                          bool to_caller) {
@@ -72,9 +78,7 @@ static void copy_on_host(const tm_context *context, const tm_staged *s, tm_queue
     int64_t size = tm_type_size(buffer.type);
     int64_t height = TASK_BYTES / size;
     int64_t tasks_down = tm_ceil_div(buffer.rows, height);
-    int threads =
-        (int)tm_min(context->staging.threads, tm_max(omp_get_max_threads(), FEWEST_THREADS));
-#pragma omp parallel for num_threads(threads) if (buffer.rows * buffer.cols > 2 * height)
+#pragma omp parallel for num_threads(threads_for(context, buffer.rows *buffer.cols *size))
     for (int64_t task = 0; task < tasks_down * buffer.cols; task++) {
         int64_t j = task / tasks_down;
         int64_t top = task % tasks_down * height;

@@ -1,16 +1,17 @@
 /* Calls the library as an application would, on 4 ranks, and prints each promise that it breaks.
- *     contract cpu|gpu
- * On a GPU it makes only calls that touch no array. */
+ *     contract cpu|gpu */
 #include "kernels/tilemark.h"
 #include "tests/callers/expect.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
 enum { N = 4 };
 
 static tilemark_matrix square(void *data, int n, int tile) {
-    return (tilemark_matrix){TILEMARK_D, data, 1, 1, {1, 0, n, n, tile, tile, 0, 0, n}};
+    return (tilemark_matrix){TILEMARK_D,          data, 1, 1, {1, 0, n, n, tile, tile, 0, 0, n},
+                             TILEMARK_HOST_MEMORY};
 }
 
 /* On a 1 x 2 grid with tiles of 2, each rank has two columns of diag(4, 4, 4, last). */
@@ -24,14 +25,16 @@ static void refusals_reach_every_rank(tilemark_context *context, long column) {
     double a[2][N];
     set_diagonal(a, column, 4);
     tilemark_matrix good = square(a, N, 2);
-    tilemark_matrix bad[] = {good, good, good, good, good};
+    tilemark_matrix bad[] = {good, good, good, good, good, good, good};
     bad[0].desc[8] = N - 1;
     bad[1].desc[5] = 1; /* valid, but not what the other rank has */
     bad[2].desc[7] = 2;
     bad[3].i = 2;
     bad[4].data = NULL;
+    bad[5].memory = 7;
+    bad[6].desc[0] = 2;
     int64_t info = 0;
-    for (int k = 0; k < 5; k++) {
+    for (int k = 0; k < 7; k++) {
         EXPECT(tilemark_potrf(context, 'L', N, column ? &bad[k] : &good, &info) ==
                TILEMARK_BAD_ARGUMENT);
         EXPECT(strstr(tilemark_message(context), k == 1 ? "disagree" : "rank 1"));
@@ -39,6 +42,8 @@ static void refusals_reach_every_rank(tilemark_context *context, long column) {
     EXPECT(tilemark_potrf(context, column ? 'U' : 'L', N, &good, &info) == TILEMARK_BAD_ARGUMENT);
     EXPECT(tilemark_potrf(context, 'X', N, &good, &info) == TILEMARK_BAD_ARGUMENT);
     EXPECT(tilemark_potrf(context, 'L', -1, &good, &info) == TILEMARK_BAD_ARGUMENT);
+    tilemark_matrix absurd = square(a, INT_MAX, 2);
+    EXPECT(tilemark_potrf(context, 'L', INT_MAX, &absurd, &info) == TILEMARK_OUT_OF_MEMORY);
     EXPECT(a[0][2 * column] == 4);
 }
 
@@ -62,6 +67,7 @@ static void workspace_is_under_a_quarter(tilemark_setup setup) {
     tilemark_configure(context, &(tilemark_settings){.dry_run = 1});
     for (int tile = 256; tile <= 4096; tile *= 2) {
         tilemark_matrix a = square(NULL, LARGE, tile);
+        a.memory = TILEMARK_DEVICE_MEMORY;
         int64_t info = 0;
         EXPECT(tilemark_potrf(context, 'U', LARGE, &a, &info) == TILEMARK_OK);
         tilemark_report report = tilemark_last_report(context);
@@ -86,10 +92,14 @@ int main(int argc, char **argv) {
            TILEMARK_UNAVAILABLE);
     tilemark_destroy(context);
 
+    context = NULL;
+    EXPECT(tilemark_create(pair, &(tilemark_setup){1, 2, 0, device}, rank % 2 ? NULL : &context) ==
+           TILEMARK_BAD_ARGUMENT);
+    tilemark_destroy(context);
+
     EXPECT(tilemark_create(pair, &(tilemark_setup){1, 2, 0, device}, &context) == TILEMARK_OK);
     refusals_reach_every_rank(context, rank % 2);
-    if (device == TILEMARK_CPU)
-        the_context_still_works(context, rank % 2);
+    the_context_still_works(context, rank % 2);
     tilemark_destroy(context);
     MPI_Comm_free(&pair);
 

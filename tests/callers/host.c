@@ -120,7 +120,7 @@ static void eig(char uplo, int n, int tile, int offset) {
     tm_part part = uplo == 'L' ? TM_LOWER : TM_UPPER;
     int nev = (n + 1) / 2;
     twins a = make(n, n, part, tile, offset);
-    twins z = make(n, nev, TM_ALL, tile + 1, 1);
+    twins z = make(n, nev, TM_ALL, 3, 1);
     double w[WAYS][n];
     int64_t info = 0;
     protect(a);

@@ -28,6 +28,8 @@ program interfaces
     call ok(tilemark_ormqr(context, 'T', two, one, two, a, c_loc(vector), b))
     call ok(tilemark_ormqr(context, 'N', two, one, two, a, c_loc(vector), b))
     call solved(tilemark_geqrs(context, two, two, one, a, c_loc(vector), b, info))
+    call solved(tilemark_posv_mixed(context, 'L', two, one, a, b, info))
+    call solved(tilemark_gesv_mixed(context, 'N', two, one, a, ipiv, b, info))
     weights = reshape([2, 0, 0, 2], [2, 2])
     call ok(tilemark_sygvd(context, 'L', two, one, a, weight, c_loc(vector), b, info))
     if (.not. all(abs([vector, abs(x(:, 1))] - [0.5d0, 1.5d0, 0.5d0, 0.5d0]) < 1d-14)) stop 3

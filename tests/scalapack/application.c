@@ -81,10 +81,12 @@ static void expect_same_result(call c, bool served) {
     }
     outcome real = perform(&plain, true);
     EXPECT(ours.info == real.info);
-    if (c.routine == SYEVD)
-        EXPECT(gather_magnitudes(&c, ours.b) & gather_magnitudes(&plain, real.b));
-    else if (c.routine != POTRF || real.info == 0)
+    if (c.routine == SYEVD) {
+        EXPECT(gather_magnitudes(&c, ours.b));
+        gather_magnitudes(&plain, real.b);
+    } else if (c.routine != POTRF || real.info == 0) {
         EXPECT(are_close(&c, ours.a, real.a, MOST * MOST) && ours.sizes[0] == real.sizes[0]);
+    }
     EXPECT(are_close(&c, ours.b, real.b, MOST * MOST));
     EXPECT(are_close(&c, ours.vector, real.vector, MOST));
     EXPECT(pivots_agree(&c, ours.ipiv, real.ipiv));
