@@ -117,6 +117,31 @@ static void a_scalapack_application_links_the_entry_points_first(void **state) {
     expect_text(run->err, "tilemark: pdpotrf: 1 call,");
 }
 
+/* An archive stands in for ScaLAPACK. Its BLACS has no grids, and its PXERBLA prints. */
+static void a_static_link_keeps_the_tools_that_the_entry_points_need(void **state) {
+    (void)state;
+    const char *there = outside();
+    scratch_file("tools.c", "#include <stdio.h>\n"
+                            "void Cblacs_gridinfo(void) {}\n"
+                            "void Cblacs_get(void) {}\n"
+                            "void Cblacs2sys_handle(void) {}\n"
+                            "void chk1mat_(void) {}\n"
+                            "void pxerbla_(int *grid, char *name, int *place) {\n"
+                            "    printf(\"%s %d\", name, *place);\n"
+                            "}\n");
+    scratch_file("static.c", "void pdpotrf_(char *, int *, void *, int *, int *, int *, int *);\n"
+                             "int main(void) {\n"
+                             "    int desc[9] = {1};\n"
+                             "    pdpotrf_(\"L\", desc, 0, desc, desc, desc, desc);\n"
+                             "}\n");
+    const launch *run =
+        shell("%s $LINK -c tools.c; ar rcs libtools.a tools.o; $LINK static.c "
+              "$(pkg-config --libs tilemark-scalapack) libtools.a -o static; ./static",
+              there);
+    expect_exit(run, 0);
+    assert_string_equal(run->out, "PDPOTRF 602");
+}
+
 static void the_example_engine_is_timed_and_judged(void **state) {
     (void)state;
     expect_exit(shell("%s mkdir -p engines/cholesky; $LINK -O2 -fPIC -shared "
@@ -170,6 +195,7 @@ int main(void) {
         cmocka_unit_test(the_libraries_are_versioned_and_export_only_their_api),
         cmocka_unit_test(the_examples_build_with_pkg_config),
         cmocka_unit_test(a_scalapack_application_links_the_entry_points_first),
+        cmocka_unit_test(a_static_link_keeps_the_tools_that_the_entry_points_need),
         cmocka_unit_test(the_example_engine_is_timed_and_judged),
         cmocka_unit_test(the_source_archive_installs_and_knows_its_commit),
     };

@@ -38,6 +38,10 @@ tm_function *tm_hidden_routine(const char *name) {
 
 #define FIND(member, name) (tools.member = (__typeof__(tools.member))find(RTLD_DEFAULT, name))
 
+/* Undefined symbols without a relocation. They make a static link keep and export the tools, and
+ * the loader never has to find them. */
+__asm__(".globl Cblacs_gridinfo, Cblacs_get, Cblacs2sys_handle, chk1mat_, pxerbla_");
+
 static bool complete;
 
 static void find_tools(void) {

@@ -11,7 +11,6 @@ typedef void tm_function(void);
 /* The routine that ours hides. NULL if ScaLAPACK was linked statically, which leaves it out. */
 tm_function *tm_hidden_routine(const char *name);
 
-/* scripts/make/scalapack.mk names these too, so that a static link keeps them. */
 typedef struct {
     void (*gridinfo)(int context, int *rows, int *cols, int *row, int *col);
     void (*get)(int context, int what, int *value);

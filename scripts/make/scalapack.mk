@@ -1,10 +1,9 @@
-# libtilemark_scalapack.so needs no ScaLAPACK to build. It names the tools that it looks up at run
-# time, so that an application that links ScaLAPACK statically keeps and exports them.
+# libtilemark_scalapack.so needs no ScaLAPACK to build. It finds the application's at run time.
 ENTRY_POINTS := $(BUILD)/lib/libtilemark_scalapack.so
 VERSIONED_ENTRY_POINTS := $(VERSIONED_LIBRARY:$(BUILD)/install/libtilemark.%=$(BUILD)/install/libtilemark_scalapack.%)
 ENTRY_OBJECTS := $(call objects,$(wildcard kernels/scalapack/*.c) kernels/dist/node.c)
 link_entry_points = $(call say,LINK,$@)$(LINK) -shared -Wl,-soname,$(@F),--version-script=kernels/scalapack/exports.map \
-    $(addprefix -u ,Cblacs_gridinfo Cblacs_get Cblacs2sys_handle chk1mat_ pxerbla_) $(filter-out %.map,$^) -ldl -lm -o $@
+    $(filter-out %.map,$^) -ldl -lm -o $@
 
 all: $(ENTRY_POINTS)
 $(ENTRY_POINTS): $(LIBRARY)
