@@ -10,6 +10,9 @@
 #pragma STDC FP_CONTRACT OFF
 #endif
 
+/* A complex number from its parts, or a real one from the first. */
+#define NUMBER(re, im) (IS_COMPLEX ? (T)__builtin_complex((REAL)(re), (REAL)(im)) : (T)(re))
+
 /* A train is a few sweeps, each a step behind the one before, whose windows stay in cache. */
 enum { TRAIN = 8, WORTH_THREADS = 1024 };
 

@@ -9,9 +9,6 @@
 
 enum { WIDTH = 32, SLAB = TM_CHASE_GROUP * WIDTH };
 
-/* A complex number from its parts, or a real one from the first. */
-#define NUMBER(re, im) (IS_COMPLEX ? (T)CMPLX(re, im) : (T)(re))
-
 int64_t tm_cpu_chase_reflect_bytes(tilemark_type type, int64_t n);
 void tm_cpu_chase_reflect(tm_device *device, tm_queue queue, tm_chase_share share, tm_range groups,
                           const void *slabs, void *scratch, tm_view z);

@@ -111,17 +111,16 @@ INLINED void TYPED(make_reflector)(WINDOW *window, const COLUMN *column, int fir
     double squares[4] = {0};
     for (int i = 0; i < WIDTH; i += 4)
         UNROLLED for (int k = 0; k < 4; k++) {
-            double re = creal(x.at[i + k]);
-            double im = cimag(x.at[i + k]);
-            squares[k] += IS_COMPLEX ? re * re + im * im : re * re;
+            T entry = x.at[i + k];
+            squares[k] += IS_COMPLEX ? creal(entry) * creal(entry) + cimag(entry) * cimag(entry)
+                                     : creal(entry) * creal(entry);
         }
     tm_reflection h = tm_reflect(creal(alpha), cimag(alpha),
                                  (squares[0] + squares[1]) + (squares[2] + squares[3]));
     for (int i = 0; i < WIDTH; i++) {
-        double re = creal(x.at[i]);
-        double im = cimag(x.at[i]);
-        window->v.at[i] = NUMBER(IS_COMPLEX ? re * h.scale_re - im * h.scale_im : re * h.scale_re,
-                                 re * h.scale_im + im * h.scale_re);
+        double re = creal(x.at[i]) * h.scale_re;
+        window->v.at[i] = NUMBER(IS_COMPLEX ? re - cimag(x.at[i]) * h.scale_im : re,
+                                 creal(x.at[i]) * h.scale_im + cimag(x.at[i]) * h.scale_re);
     }
     window->v.at[first] = 1;
     window->tau = NUMBER(h.tau_re, h.tau_im);

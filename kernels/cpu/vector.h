@@ -13,6 +13,12 @@ enum { VECTOR_BYTES = 32 };
 #define FOR_EACH_CPU
 #endif
 #define INLINED static inline __attribute__((always_inline))
+
+/* With a check on every access, unrolled code takes long to compile. */
+#ifdef __SANITIZE_ADDRESS__
+#define UNROLLED
+#else
 #define UNROLLED _Pragma("GCC unroll 24")
+#endif
 
 #endif

@@ -144,13 +144,15 @@ static __global__ void __launch_bounds__(RECORDS *WARP) couple(tm_chase_share sh
             {read_square<T, false>(record, k),
              Traits<T>::is_complex ? read_square<T, false>(record + RECORD, k) : Pair<double>{}}};
     });
+    /* V' V, by columns: that of sweep c is in the four lanes from 4 c on. */
     W overlap[2] = {from_parts<W>(gram.row[0].first, gram.row[1].first),
                     from_parts<W>(gram.row[0].second, gram.row[1].second)};
     W t[STAIRS]; /* row g */
     EACH_OF(c, STAIRS) {
         W sum = as<W>(c == g ? 1.0 : 0.0);
-        EACH_OF(k, c)
-        sum = multiply_add(-t[k], from_lane(overlap[k % 2], 4 * c + k / 2), sum);
+        EACH_OF(k, c) {
+            sum = multiply_add(-t[k], from_lane(overlap[k % 2], 4 * c + k / 2), sum);
+        }
         t[c] = sum * from_lane(tau, 4 * c);
         if (c / 2 == threadIdx.x % 4)
             put_in_record(record, place_in_triangle(g, c), as<T>(-t[c]));

@@ -2,8 +2,7 @@
  *
  * One step's reflectors in 8 sweeps form a 72 x 8 staircase V, and their product is I - V T V'. Its
  * record has 8 squares of V, the last rows being wrapped into the first square, and one of -T. A
- * complex one has its real parts and then its imaginary parts. The last sweeps' record comes first.
- */
+ * complex one has its real parts and then its imaginary parts. Later sweeps come first. */
 #ifndef TM_CHASE_CUH
 #define TM_CHASE_CUH
 
@@ -101,10 +100,9 @@ template <typename T, typename Rows>
 TM_INLINE Fragment<double> project(const RealOf<T> *record, Rows z) {
     Fragment<double> sum[2] = {};
     EACH_OF(k, SQUARES + 1) {
-        Fragment<double> a = z(k);
-        add_product(sum[0], a, read_square<T, false>(record, k));
+        add_product(sum[0], z(k), read_square<T, false>(record, k));
         if constexpr (Traits<T>::is_complex)
-            add_product(sum[1], a, read_square<T, false>(record + RECORD, k));
+            add_product(sum[1], z(k), read_square<T, false>(record + RECORD, k));
     }
     if constexpr (Traits<T>::is_complex) {
         Fragment<double> other = turned(sum[1]);
