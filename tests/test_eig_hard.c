@@ -15,11 +15,16 @@ static void hard_kinds_pass(void **state) {
     (void)state;
     const char *hard =
         "tm-eig --work-tile same --cond 1e6 --matrix "
-        "zero,identity,rank-one,rank-deficient,block-diagonal,clustered,"
+        "zero,identity,rank-one,rank-deficient,block-diagonal,repeated,clustered,"
         "glued-wilkinson,graded,indefinite,kernel,laplacian2d,near-overflow,near-underflow";
-    expect_accurate(bench(1, "%s --n 144 --type s,d,c,z --vectors yes,no", hard), 104);
-    expect_accurate(bench(4, "%s --n 100 --nb 16 --type s,z --uplo U", hard), 26);
-    expect_accurate(bench(2, "%s --n 80 --nb 16 --type d,c --generalized", hard), 26);
+    expect_accurate(bench(1, "%s --n 144 --type s,d,c,z --vectors yes,no", hard), 112);
+    expect_accurate(bench(4, "%s --n 100 --nb 16 --type s,z --uplo U", hard), 28);
+    /* Its rounding errors add up alike, in the solver and in the judge's reference. */
+    expect_all(
+        bench(1,
+              "tm-eig --matrix repeated --n 600 --type s,z --uplo U --vectors no --work-tile same"),
+        2, "pass");
+    expect_accurate(bench(2, "%s --n 80 --nb 16 --type d,c --generalized", hard), 28);
 }
 
 /* Saves a symmetric matrix, and frees it. */

@@ -41,7 +41,7 @@ double tm_density_bound(int64_t n);
 
 /* ---- By LAPACKE, of whole matrices whose part is a triangle ---- */
 
-/* Solves as syevd or sygvd does, destroying A and B, and returns the info. */
+/* Solves as syevd or sygvd does, destroying B, and returns the info. */
 int64_t tm_eig_reference(tm_host_matrix a, const tm_host_matrix *b, void *w, tm_host_matrix z);
 
 /* All eigenvalues, for free(), by bisection in double precision; NaNs if there are none. */

@@ -82,13 +82,6 @@ tm_moment_errors tm_moment_errors_of(tm_host_matrix a, const tm_recipe *b, const
                               tm_ratio(fabsl(norm_a - norm_w), norm_a)};
 }
 
-static double dot(tm_vectors x, tm_vectors y) {
-    double sum = 0;
-    for (int64_t k = 0; k < x.rows * x.cols << x.is_complex; k++)
-        sum += x.data[k] * y.data[k];
-    return sum;
-}
-
 /* mean[k] estimates trace(T_k(A / radius)) / n, from X_k = T_k V and T_j T_k = (T_j+k + T_j-k) / 2.
  */
 static void estimate_means(tm_host_matrix a, double radius, double *mean) {
@@ -100,8 +93,8 @@ static void estimate_means(tm_host_matrix a, double radius, double *mean) {
         tm_scale(next, (k == 1 ? 1.0L : 2.0L) / radius);
         if (k > 1)
             tm_subtract(next, before);
-        mean[2 * k - 1] = k == 1 ? dot(next, x) : 2 * dot(next, x) - mean[1];
-        mean[2 * k] = 2 * dot(next, next) - 1;
+        mean[2 * k - 1] = (double)(k == 1 ? tm_dot(next, x) : 2 * tm_dot(next, x) - mean[1]);
+        mean[2 * k] = (double)(2 * tm_dot(next, next) - 1);
         tm_vectors_free(before);
         before = x;
         x = next;

@@ -16,11 +16,13 @@ tm_guarded tm_guarded_layout(tm_host_matrix array, int64_t i, int64_t j, bool ti
     guarded.operand.cols = tm_axis_range(array.cols, j, array.cols.size - j);
     guarded.operand_offset =
         MARGIN_BYTES + (tm_local(array.rows, i) + tm_local(array.cols, j) * ld) * size;
+    /* OpenBLAS 0.3.21's complex GEMV reads an entry past a strided vector. When LAPACK reduces an
+     * upper triangle, that is in the column after the last. */
+    int64_t cols = tm_local_size(array.cols) + (array.part == TM_UPPER && !tight);
     /* A size past any machine's memory need only be known to be that. */
-    double bytes = (double)ld * (double)tm_local_size(array.cols) * (double)size;
+    double bytes = (double)ld * (double)cols * (double)size;
     guarded.bytes = bytes > 0x1p58 ? (int64_t)1 << 58
-                                   : tm_round_up(ld * tm_local_size(array.cols) * size, 8) +
-                                         (int64_t)2 * MARGIN_BYTES;
+                                   : tm_round_up(ld * cols * size, 8) + (int64_t)2 * MARGIN_BYTES;
     return guarded;
 }
 

@@ -72,6 +72,13 @@ long double tm_norm(tm_vectors v) {
     return sqrtl(sum_of_squares(v.data, numbers_in(v), 1));
 }
 
+long double tm_dot(tm_vectors x, tm_vectors y) {
+    long double sum = 0;
+    for (int64_t k = 0; k < numbers_in(x); k++)
+        sum += (long double)x.data[k] * y.data[k];
+    return sum;
+}
+
 long double tm_row_norm(tm_vectors v, int64_t row) {
     int64_t parts = v.is_complex ? 2 : 1;
     long double sum = 0;

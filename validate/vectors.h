@@ -45,6 +45,7 @@ long double tm_gain(tm_vectors v);
 
 /* Summed with a range that neither overflows nor underflows. A NaN stays a NaN. */
 long double tm_norm(tm_vectors v);
+long double tm_dot(tm_vectors x, tm_vectors y); /* the real part of trace(X'Y) */
 long double tm_row_norm(tm_vectors v, int64_t row);
 
 /* 0 for 0 / 0, and NaN if either is not finite. */
