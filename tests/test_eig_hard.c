@@ -221,8 +221,9 @@ static void bad_input_gives_a_status_and_the_workspace_is_shared_out(void **stat
                   built("tests/callers/eig"), on_gpu() ? "gpu" : "cpu", grids[k][0]);
         expect_exit(run, 0);
         expect_text(run->out, text("%s%s", outcomes, outcomes));
-        if (!(number_after(run, "standard workspace: ") <= 5))
-            fail_msg("%s\nneeds more than 5 n^2 / ranks:\n%s", run->command, run->out);
+        if (!(number_after(run, "standard workspace: ") <= 5 &&
+              number_after(run, "generalized workspace: ") <= 5.25))
+            fail_msg("%s\nneeds more than about 5 n^2 / ranks:\n%s", run->command, run->out);
     }
 }
 
