@@ -76,7 +76,7 @@ static bool reduce_to_standard(tm_host_matrix a, tm_host_matrix b) {
     return reduced;
 }
 
-/* Any positive tolerance makes syevx bisect. The QR iteration would be ten times less accurate. */
+/* Any positive tolerance makes syevx bisect. The QR iteration would be less accurate. */
 static bool bisect(tm_host_matrix a, double *w) {
     int n = (int)a.rows.size;
     int ld = (int)a.ld;
