@@ -30,8 +30,9 @@ TM_INLINE PackedRows<T> rows_from(const tm_view &packed, int64_t first) {
 }
 
 /* A block of DOWN x ACROSS warps. Each warp keeps 64 columns of the tile in its registers. A step
- * takes DEEP fragments along each row: 2 needs more registers, and less power. */
-template <typename T, int DOWN, int ACROSS, int STAGES = 4, int DEEP = 1>
+ * takes DEEP fragments along each row: 2 needs more registers, and less power. With BY_COLUMNS, the
+ * first operand is instead an aligned column-major array, and no stored number is conjugated. */
+template <typename T, int DOWN, int ACROSS, int STAGES = 4, int DEEP = 1, bool BY_COLUMNS = false>
 struct TileProduct {
     using W = WideOf<T>;
     using R = RealOf<T>;
@@ -44,7 +45,10 @@ struct TileProduct {
     /* A stage holds one line of each row of both operands, in 16-byte chunks. */
     static constexpr int LINE = 128, CHUNK = 16, DEPTH = LINE / sizeof(T);
     static constexpr int STEPS = LINE / sizeof(R) / (8 * DEEP);
-    static constexpr int STAGE_BYTES = (ROWS + COLS) * LINE;
+    /* Columns are padded, so that a warp's reads hit every bank once. */
+    static constexpr int COLUMN_CHUNKS = ROWS * sizeof(T) / CHUNK;
+    static constexpr int COLUMN_BYTES = (ROWS + 4) * sizeof(T), PADDING = BY_COLUMNS ? 4 * LINE : 0;
+    static constexpr int STAGE_BYTES = (ROWS + COLS) * LINE + PADDING;
     static constexpr int SHARED_BYTES = STAGES * STAGE_BYTES;
 
     Fragment<W> sum[STRIPS][BLOCKS] = {};
@@ -84,16 +88,33 @@ struct TileProduct {
                 (int)(from.ld * sizeof(T) / CHUNK), from.rows - row};
     }
 
-    /* Starts one of the thread's copies into a stage. With SHORT, all but `bytes` of it are zeros.
-     */
+    /* By columns, a thread copies the same chunk of every few columns, and `rows` counts those. */
+    TM_INLINE Source first_source(PackedRows<T> from, int k) {
+        if constexpr (!BY_COLUMNS)
+            return source_of(from, k);
+        int row = threadIdx.x % COLUMN_CHUNKS * (CHUNK / sizeof(T));
+        return {(const char *)(from.data + row + (k + threadIdx.x / COLUMN_CHUNKS) * from.ld),
+                (int)(from.ld * sizeof(T) / CHUNK), row < from.rows ? DEPTH : 0};
+    }
+
+    /* Starts one of the thread's copies into a stage. With SHORT, all but the first `leftover`
+     * bytes of the line are zeros. */
     template <bool SHORT = false>
-    TM_INLINE void copy(char *stage, int number, Source a, Source b, int bytes = CHUNK) {
+    TM_INLINE void copy(char *stage, int number, Source a, Source b, int leftover = 0) {
         bool in_a = number * AT_ONCE < ROWS;
         Source from = in_a ? a : b;
         int row = number * AT_ONCE - (in_a ? 0 : ROWS);
+        int to_byte =
+            PADDING + number * AT_ONCE * LINE + permuted(threadIdx.x / (LINE / CHUNK), my_byte());
+        int bytes = min(max(leftover - my_byte(), 0), CHUNK);
+        if (BY_COLUMNS && in_a) {
+            row = number * (THREADS / COLUMN_CHUNKS);
+            int col = row + threadIdx.x / COLUMN_CHUNKS;
+            to_byte = col * COLUMN_BYTES + threadIdx.x % COLUMN_CHUNKS * CHUNK;
+            bytes = col * (int)sizeof(T) < leftover ? CHUNK : 0;
+        }
         const char *chunk = from.first + (int64_t)from.ld * (row * CHUNK);
-        unsigned to = __cvta_generic_to_shared(stage) + number * AT_ONCE * LINE +
-                      permuted(threadIdx.x / (LINE / CHUNK), my_byte());
+        unsigned to = __cvta_generic_to_shared(stage) + to_byte;
         if constexpr (SHORT)
             asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(chunk),
                          "r"(row < from.rows ? bytes : 0));
@@ -104,15 +125,17 @@ struct TileProduct {
     }
 
     template <bool SHORT = false>
-    TM_INLINE void fill_stage(char *stage, Source a, Source b, int bytes = CHUNK) {
+    TM_INLINE void fill_stage(char *stage, Source a, Source b, int leftover = 0) {
 #pragma unroll
         for (int number = 0; number < COPIES; number++)
-            copy<SHORT>(stage, number, a, b, bytes);
+            copy<SHORT>(stage, number, a, b, leftover);
     }
 
     /* The source of line number `line`, which has nothing if that is past the last. */
-    TM_INLINE Source line_of(Source from, int line, int lines) {
-        return {from.first + line * LINE, from.ld, line < lines ? from.rows : 0};
+    TM_INLINE Source line_of(Source from, int line, int lines, bool by_columns = false) {
+        return {by_columns ? from.first + (int64_t)from.ld * (line * DEPTH * CHUNK)
+                           : from.first + line * LINE,
+                from.ld, line < lines ? from.rows : 0};
     }
 
     /* Rows that do not exist are never copied, so they stay zero. */
@@ -149,15 +172,34 @@ struct TileProduct {
         }
     }
 
+    /* The same from columns. A complex row is read as its conjugate, or as that times i. */
+    TM_INLINE Pair<double> read_across(const char *stage, int row, int fragment, bool turned) {
+        constexpr int PARTS = sizeof(T) / sizeof(R);
+        auto number = [&](int k) {
+            double x =
+                ((const R *)(stage + k / PARTS * COLUMN_BYTES))[row * PARTS + (k % PARTS ^ turned)];
+            return IS_COMPLEX && !turned
+                       ? __hiloint2double(__double2hiint(x) ^ k << 31, __double2loint(x))
+                       : x;
+        };
+        bool side_by_side = sizeof(R) == sizeof(float);
+        int k = 8 * fragment + threadIdx.x % 4 * (side_by_side ? 2 : 1);
+        return {number(k), number(k + (side_by_side ? 1 : 4))};
+    }
+
     /* Complex rows are multiplied as real ones of twice the length. That gives the real part of
      * a conj(b), and the same with -i a gives its imaginary part. */
     TM_INLINE void read_a(Fragment<double> (&a)[2][DEEP], const char *stage, int step) {
 #pragma unroll
         for (int k = 0; k < 2 * DEEP; k++) {
-            const char *strip = stage + (IS_COMPLEX ? 0 : 16 * (k % 2) * LINE);
-            bool turned = IS_COMPLEX && k % 2;
-            a[k % 2][k / 2] = {{read(strip, first_row(), step * DEEP + k / 2, turned),
-                                read(strip + 8 * LINE, first_row(), step * DEEP + k / 2, turned)}};
+            auto pair = [&](int below) {
+                below += IS_COMPLEX ? 0 : 16 * (k % 2);
+                bool turned = IS_COMPLEX && k % 2;
+                return BY_COLUMNS
+                           ? read_across(stage, first_row() + below, step * DEEP + k / 2, turned)
+                           : read(stage + below * LINE, first_row(), step * DEEP + k / 2, turned);
+            };
+            a[k % 2][k / 2] = {{pair(0), pair(8)}};
         }
     }
 
@@ -168,7 +210,7 @@ struct TileProduct {
     TM_INLINE void read_b(Pair<double> (&b)[DEEP], const char *stage, int turn) {
 #pragma unroll
         for (int k = 0; k < DEEP; k++)
-            b[k] = read(stage + turn % BLOCKS * 8 * LINE, ROWS + warp_col() + lane_row(),
+            b[k] = read(stage + PADDING + turn % BLOCKS * 8 * LINE, ROWS + warp_col() + lane_row(),
                         turn / BLOCKS * DEEP + k);
     }
 
@@ -197,7 +239,7 @@ struct TileProduct {
      * turns, and operands are read AHEAD turns early, from the next stage if need be. */
     __device__ __forceinline__ void add(char *shared, PackedRows<T> a_rows, PackedRows<T> b_rows,
                                         int first, int end) {
-        Source a_source = source_of(a_rows, first);
+        Source a_source = first_source(a_rows, first);
         Source b_source = source_of(b_rows, first);
         int lines = (end - first) / DEPTH;
         int leftover = (end - first) % DEPTH * sizeof(T);
@@ -207,11 +249,10 @@ struct TileProduct {
 #pragma unroll 1
         for (int stage = 0; stage < STAGES - 1; stage++, line++) {
             if (line < 0)
-                fill_stage<true>(shared, line_of(a_source, lines, lines + 1),
-                                 line_of(b_source, lines, lines + 1),
-                                 min(max(leftover - my_byte(), 0), CHUNK));
+                fill_stage<true>(shared, line_of(a_source, lines, lines + 1, BY_COLUMNS),
+                                 line_of(b_source, lines, lines + 1), leftover);
             else
-                fill_stage(shared + stage * STAGE_BYTES, line_of(a_source, line, lines),
+                fill_stage(shared + stage * STAGE_BYTES, line_of(a_source, line, lines, BY_COLUMNS),
                            line_of(b_source, line, lines));
             close_stage();
         }
@@ -227,7 +268,7 @@ struct TileProduct {
 #pragma unroll DEEP
         for (char *current = shared, *vacant = last; line < lines + STAGES - 1; line++) {
             char *next = current == last ? shared : current + STAGE_BYTES;
-            Source a_line = line_of(a_source, line, lines);
+            Source a_line = line_of(a_source, line, lines, BY_COLUMNS);
             Source b_line = line_of(b_source, line, lines);
 #pragma unroll
             for (int turn = 0; turn < TURNS; turn++) {

@@ -17,12 +17,11 @@ enum { ROW_MULTIPLE = 16 };
 /* The rank from which the update of an m x m matrix is made. On a GPU, the update of a small matrix
  * is best made at once: it then runs beside the next panel, which leaves the card nearly idle. */
 static int64_t update_rank(const tm_context *context, int64_t m, int64_t width) {
+    static const int64_t doubles_on_gpu[] = {3072, 7168, 20480};
     int64_t share = m / context->grid.size;
-    int64_t rank = tm_on_gpu(context) ? (share < 6144    ? 128
-                                         : share < 12288 ? 256
-                                         : share < 20480 ? 512
-                                                         : 1024)
-                                      : (share < 1024 ? 64 : 256);
+    int64_t rank = tm_on_gpu(context) ? 128 : share < 1024 ? 64 : 256;
+    for (int k = 0; k < TM_COUNT(doubles_on_gpu) && tm_on_gpu(context); k++)
+        rank *= share < doubles_on_gpu[k] ? 1 : 2;
     return tm_round_up(rank, 2 * width);
 }
 

@@ -29,11 +29,12 @@ typedef struct {
     tm_operand result;
 } eig_call;
 
-static bool library_is_faster(const tm_context *context, int64_t n, int64_t nev) {
+static bool library_is_faster(const tm_context *context, tilemark_type type, int64_t n) {
     if (context->grid.size > 1 || context->settings.work_tile != TILEMARK_TILE_AUTO)
         return false;
-    (void)nev;
-    return n <= 2048;
+    if (tm_on_gpu(context))
+        return n < (tm_is_complex(type) ? 448 : 320);
+    return n < 1024;
 }
 
 static void plan_hand_over(tm_context *context, eig_call *call, tm_matrix a) {
@@ -47,7 +48,8 @@ static void plan_hand_over(tm_context *context, eig_call *call, tm_matrix a) {
     hand_over *h = &call->library;
     h->w = tm_take(context, TM_DEVICE_MEMORY, call->n, sizeof(double));
     h->w_on_host = tm_take(context, TM_HOST_MEMORY, call->n, sizeof(double));
-    h->scratch_bytes = device->ops->eig->library_scratch_bytes(device, c.local, call->nev > 0);
+    if (context->workspace.measuring)
+        h->scratch_bytes = device->ops->eig->library_scratch_bytes(device, c.local, call->nev > 0);
     h->scratch = tm_take(context, TM_DEVICE_MEMORY, h->scratch_bytes, 1);
     context->report.handed_to = device->ops->eig->library;
 }
@@ -87,7 +89,7 @@ static void plan_eig(tm_context *context, void *state) {
     tm_matrix z;
     if (!accept(context, call, &a, &b, &z) || call->n == 0)
         return;
-    call->handed_over = library_is_faster(context, call->n, call->nev);
+    call->handed_over = library_is_faster(context, a.local.type, call->n);
     if (call->handed_over)
         plan_hand_over(context, call, a);
     else
@@ -101,20 +103,22 @@ static void plan_eig(tm_context *context, void *state) {
     context->report.work_tile = call->handed_over ? call->n : s->c.cols.tile;
 }
 
-/* Returns C's eigenvalues, in host memory. */
-static tm_view solve_standard(tm_context *context, const eig_call *call, double *clock) {
-    if (!call->handed_over) {
-        tm_eig_stages_run(context, &call->stages, clock);
-        return tm_view_of(call->stages.tridiagonal.w, TILEMARK_D, call->n, 1, call->n);
-    }
+/* Returns where C's eigenvalues will be in host memory. A small problem has no time to wait for the
+ * device between its steps. */
+static tm_view solve_by_library(tm_context *context, const eig_call *call) {
     const hand_over *h = &call->library;
     tm_view c = call->stages.c.local;
     tm_view w = tm_view_of(h->w_on_host, tm_real_type(c.type), call->n, 1, call->n);
     TM_KERNEL(context, TM_AHEAD, eig, library_solve, c, call->nev > 0, h->w, h->scratch,
               h->scratch_bytes, context->info);
     tm_move(context, TM_AHEAD, w.data, h->w, call->n * tm_type_size(w.type));
-    tm_end_stage(context, TILEMARK_STAGE_SOLVE, clock);
     return w;
+}
+
+static tm_view solve_in_stages(tm_context *context, const eig_call *call, double *clock) {
+    tm_end_stage(context, TILEMARK_STAGE_PREPARE, clock);
+    tm_eig_stages_run(context, &call->stages, clock);
+    return tm_view_of(call->stages.tridiagonal.w, TILEMARK_D, call->n, 1, call->n);
 }
 
 static void run_eig(tm_context *context, void *state) {
@@ -123,15 +127,15 @@ static void run_eig(tm_context *context, void *state) {
     int exponent = 0;
     if (call->n == 0 || !tm_standard_run(context, &call->standard, &exponent))
         return;
-    tm_end_stage(context, TILEMARK_STAGE_PREPARE, &clock);
-    tm_view found = solve_standard(context, call, &clock);
+    tm_view found = call->handed_over ? solve_by_library(context, call)
+                                      : solve_in_stages(context, call, &clock);
     if (call->nev > 0 && call->generalized)
         tm_solve_run(context, &call->solve, &(tm_triangle){TM_LOWER, true, false}, 1);
     tm_operand_store(context, &call->result, TM_ALL);
+    tm_end_stage(context, call->handed_over ? TILEMARK_STAGE_SOLVE : TILEMARK_STAGE_FINISH, &clock);
     tm_view w = tm_view_of(call->w, tm_real_type(call->a->type), call->n, 1, call->n);
     for (int64_t i = 0; i < call->n; i++)
         tm_put_real(w, i, ldexp(tm_get_real(found, i), exponent));
-    tm_end_stage(context, TILEMARK_STAGE_FINISH, &clock);
 }
 
 tilemark_status tilemark_syevd(tilemark_context *context, char uplo, int64_t n, int64_t nev,
