@@ -3,7 +3,6 @@
 #include "validate/eig_lapacke.h"
 
 #include <limits.h>
-#include <stdlib.h>
 
 /* Then syevr's inverse iteration is faster than finding all the vectors. */
 static bool wants_few(const tm_case *c) {
@@ -24,11 +23,6 @@ static tm_outcome plan(tm_job *job) {
     return TM_DONE;
 }
 
-static tm_outcome prepare(tm_job *job) {
-    job->state = malloc(job->workspace_bytes);
-    return job->state ? TM_DONE : tm_give_up(job, TM_SKIPPED, "no memory is left for workspace");
-}
-
 static tm_outcome solve(tm_job *job) {
     const tm_case *c = job->c;
     const tm_argument *a = &job->array[TM_A], *b = &job->array[TM_B], *z = &job->array[TM_Z];
@@ -46,11 +40,7 @@ static tm_outcome solve(tm_job *job) {
     return TM_DONE;
 }
 
-static void release(tm_job *job) {
-    free(job->state);
-}
-
 const tm_engine tilemark_engine = {
-    TM_LAPACK_ENGINE, .overwrites_triangle = true, .plan = plan, .prepare = prepare,
-    .phase = {solve}, .release = release,
+    TM_LAPACK_ENGINE, .overwrites_triangle = true,  .plan = plan, .prepare = tm_lapack_prepare,
+    .phase = {solve}, .release = tm_lapack_release,
 };

@@ -2,17 +2,10 @@
 #include "bench/qr/arrays.h"
 #include "validate/qr_lapacke.h"
 
-#include <stdlib.h>
-
 static tm_outcome plan(tm_job *job) {
     const tm_case *c = job->c;
     job->workspace_bytes = tm_lapacke_qr_work(c->n, c->nrhs) * tm_type_size(c->element);
     return TM_DONE;
-}
-
-static tm_outcome prepare(tm_job *job) {
-    job->state = malloc(job->workspace_bytes);
-    return job->state ? TM_DONE : tm_give_up(job, TM_SKIPPED, "no memory is left for workspace");
 }
 
 static tm_outcome factor(tm_job *job) {
@@ -32,11 +25,10 @@ static tm_outcome solve(tm_job *job) {
     return TM_DONE;
 }
 
-static void release(tm_job *job) {
-    free(job->state);
-}
-
 const tm_engine tilemark_engine = {
-    TM_LAPACK_ENGINE,         .plan = plan,       .prepare = prepare,
-    .phase = {factor, solve}, .release = release,
+    TM_LAPACK_ENGINE,
+    .plan = plan,
+    .prepare = tm_lapack_prepare,
+    .phase = {factor, solve},
+    .release = tm_lapack_release,
 };
