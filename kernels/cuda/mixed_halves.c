@@ -5,11 +5,11 @@
 #include <cublas_v2.h>
 
 /* The staircase goes in strips of this width, each from its diagonal down. */
-enum { STRIP = 2048, TILE = 256 };
+enum { STRIP = 2048, TILE = 256, ALIGNED_ROWS = 8 };
 
 typedef struct {
     tm_halves_array left, right;
-    tm_view c; /* stored */
+    tm_view c, array; /* stored */
     float alpha;
 } product;
 
@@ -24,7 +24,7 @@ static tm_halves_array lay_out(void *room, tm_view a, bool split, bool left) {
 
 static product round_operands(tm_device *device, tm_queue queue, tm_halving how, tm_view c,
                               tm_view a, tm_view b_adjoint) {
-    product p = {.left = lay_out(how.room, a, how.split, true), .c = c};
+    product p = {.left = lay_out(how.room, a, how.split, true), .c = c, .array = how.array};
     p.alpha = -1 / (how.left * how.right);
     tm_cuda_round_to_halves(device, queue, p.left, a, how.left, how.split, true);
     bool same = a.data == b_adjoint.data && a.adjoint == b_adjoint.adjoint &&
@@ -43,6 +43,15 @@ static const uint16_t *from_row(tm_halves_array h, int64_t row) {
     return h.data + row * (h.transposed ? h.ld : 1);
 }
 
+/* cuBLAS is several times slower unless C's rows come in eights. So a block that ends where the
+ * array does takes in some of its padding, for which the operands have room too. */
+static int64_t padded_rows(tm_view c, tm_view array) {
+    int64_t top = ((char *)c.data - (char *)array.data) / tm_type_size(c.type) % array.ld;
+    int64_t rows = tm_round_up(c.rows, ALIGNED_ROWS);
+    return top + c.rows == array.rows && top % ALIGNED_ROWS == 0 && top + rows <= array.ld ? rows
+                                                                                           : c.rows;
+}
+
 static void multiply(tm_device *device, cublasHandle_t blas, const product *p, tm_range rows,
                      tm_range cols) {
     int64_t reals = tm_is_complex(p->c.type) ? 2 : 1;
@@ -52,11 +61,11 @@ static void multiply(tm_device *device, cublasHandle_t blas, const product *p, t
         TM_CUBLAS(device,
                   cublasGemmEx(blas, p->left.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
                                p->right.transposed ? CUBLAS_OP_N : CUBLAS_OP_T,
-                               (int)(c.rows * reals), (int)c.cols, (int)p->left.cols, &p->alpha,
-                               from_row(p->left, rows.first * reals), CUDA_R_16F, (int)p->left.ld,
-                               from_row(p->right, cols.first), CUDA_R_16F, (int)p->right.ld, &one,
-                               c.data, CUDA_R_32F, (int)(c.ld * reals), CUBLAS_COMPUTE_32F,
-                               CUBLAS_GEMM_DEFAULT));
+                               (int)(padded_rows(c, p->array) * reals), (int)c.cols,
+                               (int)p->left.cols, &p->alpha, from_row(p->left, rows.first * reals),
+                               CUDA_R_16F, (int)p->left.ld, from_row(p->right, cols.first),
+                               CUDA_R_16F, (int)p->right.ld, &one, c.data, CUDA_R_32F,
+                               (int)(c.ld * reals), CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
 }
 
 /* cuBLAS's blocks keep their multiprocessors until the product ends. So the first columns of a bulk

@@ -195,9 +195,7 @@ TM_INLINE void substitute(Shared<T, VECTORS> &s, T (&x)[SIDE][VECTORS]) {
 }
 
 template <typename T, int VECTORS>
-static __global__ void __launch_bounds__(THREADS, sizeof(T) == 4 && VECTORS == 2 ? 4
-                                                  : sizeof(T) == 16              ? 1
-                                                                                 : 2)
+static __global__ void __launch_bounds__(THREADS, sizeof(T) == 16 ? 1 : 2)
     solve(tm_strided t, bool unit, tm_strided b, int groups, int *tickets, T *mailboxes) {
     extern __shared__ __align__(16) char shared[];
     auto &s = *(Shared<T, VECTORS> *)shared;

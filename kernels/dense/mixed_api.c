@@ -22,21 +22,21 @@ typedef struct {
 
 /* ---- What is worth trying ---- */
 
-/* Costs, in steps of refinement, and as a share of the factorization in double. */
-enum { USUAL_STEPS = 6, WORTH_TRYING = 20, WORTH_SPLITTING = 36 };
+/* Costs, in steps of refinement, and as a share of the factorization in double. Below LARGE_ENOUGH
+ * steps for one right-hand side, the panels set the time in any precision. */
+enum { USUAL_STEPS = 6, WORTH_TRYING = 11, LARGE_ENOUGH = 20, WORTH_SPLITTING = 36 };
 static const double split_share = 0.4;
 
 /* A factorization that runs out of digits before this share of its columns is too far from
  * what split halves can do. */
-static const double hopeless_share = 0.65;
+static const double hopeless_share = 0.6;
 
-/* The factorization grows as n^3 and a step as n^2. A step takes two vectors through A at once, and
- * gains less from more ranks. */
+/* For one right-hand side. The factorization grows as n^3, and a step as n^2; a step also gains
+ * less from more ranks. */
 static double worth_in_steps(const tm_context *context, const mixed_call *call) {
     double rows_per_step = tm_on_gpu(context) ? 600 : 100;
     double size = (double)call->n * (tm_is_complex(call->a->type) ? 1.5 : 1);
-    int64_t passes = call->nrhs / 2 + 1;
-    return size / rows_per_step / sqrt(context->grid.size) / (double)passes;
+    return size / rows_per_step / sqrt(context->grid.size);
 }
 
 /* A working tile asks for the method as it is, whatever it gains and takes. */
@@ -50,10 +50,15 @@ static const char *choose_precisions(const tm_context *context, mixed_call *call
         return "there is nothing to refine";
     if (tm_is_single(call->a->type))
         return "the type is single precision";
-    call->worth = fmax(worth_in_steps(context, call), is_insisted(context) ? WORTH_SPLITTING : 0);
+    double worth = worth_in_steps(context, call);
+    int64_t further_pairs = call->nrhs / 2; /* a step takes two vectors through A at once */
+    call->worth = worth / (1 + (tm_on_gpu(context) ? 0.5 : 1) * (double)further_pairs);
+    if (is_insisted(context))
+        call->worth = fmax(call->worth, WORTH_SPLITTING);
+    else if (worth < LARGE_ENOUGH)
+        return "the matrix is too small";
     if (call->nrhs >= TM_MOST_REFINED || call->worth < WORTH_TRYING)
-        return call->nrhs > 1 ? "the matrix is too small for so many right-hand sides"
-                              : "the matrix is too small";
+        return "there are too many right-hand sides";
     /* LU's entries grow, and its errors with them: one half is too coarse for most matrices. */
     call->coarsest = call->hermitian ? TM_HALF : TM_SPLIT;
     call->finest = call->worth >= WORTH_SPLITTING ? TM_SPLIT : call->coarsest;
