@@ -35,21 +35,49 @@ INLINED void TYPED(finish_tile)(VECTOR *l, const VECTOR *scale, int i, int j, in
     }
 }
 
-INLINED void TYPED(finish_pivot)(VECTOR *l, VECTOR *scale, int j, int *info) {
-    VECTOR *row = l + tm_triangle(j);
-    VECTOR pivot = row[j];
-    for (int k = 0; k < j; k++)
-        pivot -= row[k] * row[k];
+INLINED void TYPED(finish_pivot)(VECTOR *row, const VECTOR *pivot, VECTOR *scale, int j,
+                                 int *info) {
     T root[LANES];
-    memcpy(root, &pivot, sizeof root);
+    memcpy(root, pivot, sizeof root);
 #pragma omp simd
     for (int lane = 0; lane < LANES; lane++) {
         bool sound = (root[lane] > 0) & (root[lane] < (T)INFINITY);
         info[lane] = (sound | (info[lane] != 0)) ? info[lane] : j + 1;
-        root[lane] = _Generic(root[lane], float : sqrtf, default : sqrt)(root[lane]);
     }
+    /* Beside the narrower infos, doubles would get their roots in two halves. */
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++)
+        root[lane] = _Generic(root[lane], float : sqrtf, default : sqrt)(root[lane]);
     memcpy(&row[j], root, sizeof root);
     scale[j] = 1 / row[j];
+}
+
+/* Finishes a tile on the diagonal. Its sums grow side by side, so none waits for another. */
+INLINED void TYPED(finish_diagonal)(VECTOR *l, VECTOR *scale, int j, int side, int *info) {
+    VECTOR *row[TILE_COLS];
+    VECTOR sum[TILE_COLS][TILE_COLS];
+    UNROLLED for (int r = 0; r < side; r++) {
+        row[r] = l + tm_triangle(j + r);
+        UNROLLED for (int c = 0; c <= r; c++) {
+            sum[r][c] = row[r][j + c];
+        }
+    }
+    for (int k = 0; k < j; k++) {
+        UNROLLED for (int r = 0; r < side; r++) {
+            UNROLLED for (int c = 0; c <= r; c++) {
+                sum[r][c] -= row[r][k] * row[c][k];
+            }
+        }
+    }
+    UNROLLED for (int c = 0; c < side; c++) {
+        TYPED(finish_pivot)(row[c], &sum[c][c], scale, j + c, info);
+        UNROLLED for (int r = c + 1; r < side; r++) {
+            row[r][j + c] = sum[r][c] *= scale[j + c];
+            UNROLLED for (int k = c + 1; k <= r; k++) {
+                sum[r][k] -= sum[r][c] * sum[k][c];
+            }
+        }
+    }
 }
 
 /* Asks for column j of the next group, which then arrives while this one is factored. */
@@ -69,18 +97,22 @@ INLINED void TYPED(prefetch)(const tilemark_batch *batch, int64_t next, int j) {
 INLINED void TYPED(factor)(const tilemark_batch *batch, int64_t first, VECTOR *l, VECTOR *scale,
                            int *info) {
     int n = (int)batch->n;
-    for (int j = 0; j < n; j += TILE_COLS) {
+    int j = 0;
+    for (; j + TILE_COLS <= n; j += TILE_COLS) {
         int i = j;
-        for (; i < n && i < j + TILE_COLS; i++) {
-            for (int col = j; col < i; col++)
-                TYPED(finish_tile)(l, scale, i, col, 1, 1);
-            TYPED(finish_pivot)(l, scale, i, info);
+        TYPED(finish_diagonal)(l, scale, j, TILE_COLS, info);
+        for (; i < j + TILE_COLS; i++)
             TYPED(prefetch)(batch, first + LANES, i);
-        }
         for (; i + TILE_ROWS <= n; i += TILE_ROWS)
             TYPED(finish_tile)(l, scale, i, j, TILE_ROWS, TILE_COLS);
         for (; i < n; i++)
             TYPED(finish_tile)(l, scale, i, j, 1, TILE_COLS);
+    }
+    for (; j < n; j++) {
+        TYPED(finish_diagonal)(l, scale, j, 1, info);
+        TYPED(prefetch)(batch, first + LANES, j);
+        for (int i = j + 1; i < n; i++)
+            TYPED(finish_tile)(l, scale, i, j, 1, 1);
     }
 }
 
