@@ -74,8 +74,7 @@ static void hard_matrices_are_as_accurate_as_lapackes(void **state) {
 static void public_matrices_pass(void **state) {
     (void)state;
     const char *options = "--engine mixed --nb 96 --grid 2x2 --work-tile same";
-    expect_accurate(bench(4, "tm-cholesky %s --file %s", options, public_matrix("494_bus.mtx")),
-                    1);
+    expect_accurate(bench(4, "tm-cholesky %s --file %s", options, public_matrix("494_bus.mtx")), 1);
     expect_accurate(
         bench(4, "tm-lu %s --file %s --trans N,T", options, public_matrix("west0479.mtx")), 2);
 }

@@ -23,7 +23,7 @@ typedef struct {
 /* ---- What is worth trying ---- */
 
 /* Costs, in steps of refinement, and as a share of the factorization in double. Below LARGE_ENOUGH
- * steps for one right-hand side, the panels set the time in any precision. */
+ * steps for one right-hand side, a GPU's panels set the time in any precision. */
 enum { USUAL_STEPS = 6, WORTH_TRYING = 11, LARGE_ENOUGH = 20, WORTH_SPLITTING = 36 };
 static const double split_share = 0.4;
 
@@ -34,7 +34,7 @@ static const double hopeless_share = 0.6;
 /* For one right-hand side. The factorization grows as n^3, and a step as n^2; a step also gains
  * less from more ranks. */
 static double worth_in_steps(const tm_context *context, const mixed_call *call) {
-    double rows_per_step = tm_on_gpu(context) ? 600 : 100;
+    double rows_per_step = tm_on_gpu(context) ? 600 : 200;
     double size = (double)call->n * (tm_is_complex(call->a->type) ? 1.5 : 1);
     return size / rows_per_step / sqrt(context->grid.size);
 }
@@ -55,7 +55,7 @@ static const char *choose_precisions(const tm_context *context, mixed_call *call
     call->worth = worth / (1 + (tm_on_gpu(context) ? 0.5 : 1) * (double)further_pairs);
     if (is_insisted(context))
         call->worth = fmax(call->worth, WORTH_SPLITTING);
-    else if (worth < LARGE_ENOUGH)
+    else if (worth < (tm_on_gpu(context) ? LARGE_ENOUGH : WORTH_TRYING))
         return "the matrix is too small";
     if (call->nrhs >= TM_MOST_REFINED || call->worth < WORTH_TRYING)
         return "there are too many right-hand sides";
