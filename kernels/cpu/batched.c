@@ -1,19 +1,11 @@
 /* Tiny systems on the CPU: each lane of a vector holds one, and the threads share the groups. */
 #include "kernels/core/batched.h"
+#include "kernels/cpu/vector.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { VECTOR_BYTES = 32, CACHE_LINE = 64, TILE_ROWS = 4, TILE_COLS = 3, WORTH_THREADS = 1 << 14 };
-
-/* The build's own flags need not allow AVX: the loader picks the version that the CPU can run. */
-#if defined(__x86_64__) && defined(__GLIBC__)
-#define FOR_EACH_CPU __attribute__((target_clones("fma", "default")))
-#else
-#define FOR_EACH_CPU
-#endif
-#define INLINED static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 8")
+enum { CACHE_LINE = 64, TILE_ROWS = 4, TILE_COLS = 3, WORTH_THREADS = 1 << 14 };
 
 #define TM_TEMPLATE "kernels/cpu/batched_typed.h"
 #include "kernels/cpu/each_type.h"

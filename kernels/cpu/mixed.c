@@ -1,6 +1,7 @@
 /* The mixed-precision kernels on the CPU, which has no half precision. A complex array is read as
  * pairs of real numbers. */
 #include "kernels/cpu/cpu.h"
+#include "kernels/cpu/vector.h"
 #include "kernels/dense/mixed_kernels.h"
 
 #include <float.h>
@@ -8,8 +9,6 @@
 
 /* A thread takes a strip of rows, or of columns, and sums a run of its entries at a time. */
 enum { STRIP = 512, RUN = 32, WORTH_THREADS = 1 << 16 };
-
-#define INLINED static inline __attribute__((always_inline))
 
 static int reals_in(tm_view a) {
     return tm_is_complex(a.type) ? 2 : 1;

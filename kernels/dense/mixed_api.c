@@ -193,7 +193,7 @@ static tilemark_status fall_back(tm_context *context, const mixed_call *call,
         total->precision = tm_is_single(call->a->type) ? "single" : "double";
         total->fallbacks++;
     }
-    if (status != TILEMARK_OK || *call->info != 0)
+    if (status != TILEMARK_OK || (call->info && *call->info != 0))
         return status;
     double started = MPI_Wtime();
     status = solve_in_double(context, call);
