@@ -1,5 +1,6 @@
 /* cuSOLVER's iterative refinement solver, which factors a copy of A and writes X apart from B. */
 #include "bench/engines/cusolver/common.h"
+#include "bench/harness/stages.h"
 
 #include <limits.h>
 
@@ -79,6 +80,7 @@ static tm_outcome solve(tm_job *job) {
 
 /* A negative count of steps says why it fell back. */
 static tm_outcome collect(tm_job *job) {
+    tm_note_stage(job, "solve", 0); /* the first stage gets all the time */
     tm_note(job, "steps", steps >= 0 ? json_integer(steps) : json_null());
     tm_note(job, "fell_back", steps >= 0 ? json_null() : json_sprintf("niters is %d", steps));
     return tm_cusolver_collect(job);
