@@ -10,8 +10,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { ALIGNMENT = 256, SLICE_COLUMNS = 1024 };
+enum { ALIGNMENT = 256, HUGE_PAGE = 2 << 20, SLICE_COLUMNS = 1024 };
 
 typedef struct {
     tm_device base;
@@ -90,7 +91,12 @@ static double seconds_to_stamp(tm_device *device, int number) {
 
 static void *allocate(tm_device *device, tm_memory memory, size_t bytes) {
     (void)device, (void)memory;
-    return aligned_alloc(ALIGNMENT, (size_t)tm_round_up((int64_t)bytes, ALIGNMENT));
+    size_t unit = bytes < HUGE_PAGE ? ALIGNMENT : HUGE_PAGE;
+    size_t rounded = (size_t)tm_round_up((int64_t)bytes, (int64_t)unit);
+    void *block = aligned_alloc(unit, rounded);
+    if (block && unit == HUGE_PAGE)
+        madvise(block, rounded, MADV_HUGEPAGE);
+    return block;
 }
 
 static void release(tm_device *device, tm_memory memory, void *block) {

@@ -3,7 +3,7 @@
 #include "kernels/cpu/cpu.h"
 #include "kernels/dense/eig_columns.h"
 
-enum { WORTH_THREADS = 256, STRIP = 192 };
+enum { WORTH_THREADS = 256, STRIP = 96 };
 
 /* The lengths of LAPACK's three work arrays. */
 typedef struct {

@@ -34,7 +34,8 @@ static bool library_is_faster(const tm_context *context, tilemark_type type, int
         return false;
     if (tm_on_gpu(context))
         return n < (tm_is_complex(type) ? 448 : 320);
-    return n < 1024;
+    /* LAPACK is a little faster up to about 1000, but its error can reach n u / 2. */
+    return n < 384;
 }
 
 static void plan_hand_over(tm_context *context, eig_call *call, tm_matrix a) {

@@ -5,13 +5,13 @@
 
 /* A multiple of the band's width. Small tiles balance the load, and larger ones make the Cholesky
  * factorization of a generalized problem fast. */
-static int64_t work_tile(const tm_context *context, tm_matrix a, int64_t width) {
+static int64_t work_tile(const tm_context *context, tm_matrix a, int64_t width, bool generalized) {
     int64_t tile = context->settings.work_tile;
     if (tile == TILEMARK_TILE_SAME)
         tile = a.cols.tile;
     else if (tile == TILEMARK_TILE_AUTO)
         tile = tm_min(a.rows.size / (8 * tm_max(a.rows.procs, a.cols.procs)),
-                      tm_on_gpu(context) ? 256 : 128);
+                      width * (generalized ? 4 : 1));
     return tm_round_up(tm_max(tm_min(tile, a.rows.size), 1), width);
 }
 
@@ -55,14 +55,14 @@ static tm_matrix below_band(const tm_band *band, tm_matrix y) {
                         tm_span(0, y.cols.size));
 }
 
-tm_eig_stages tm_eig_stages_plan(tm_context *context, tm_matrix a, int64_t nev, bool with_spare) {
+tm_eig_stages tm_eig_stages_plan(tm_context *context, tm_matrix a, int64_t nev, bool generalized) {
     tilemark_type type = a.local.type;
     int64_t n = a.rows.size;
     tm_axis whole = {n, n, 0, 1, 0, 1, TM_GRID};
     tm_axis dealt = {nev, 1, 0, context->grid.size, context->grid.rank, 1, TM_GRID};
     tm_eig_stages plan = {.chase =
                               tm_chase_plan(context, type, n, tm_local_size(tm_axis_of(dealt, 0)))};
-    int64_t tile = work_tile(context, a, plan.chase.width);
+    int64_t tile = work_tile(context, a, plan.chase.width, generalized);
     tm_axis rows = tm_work_axis(a.rows, tile);
     tm_axis cols = tm_work_axis(a.cols, tile);
     tm_axis wanted = tm_axis_range(cols, 0, nev);
@@ -70,7 +70,7 @@ tm_eig_stages tm_eig_stages_plan(tm_context *context, tm_matrix a, int64_t nev, 
     plan.band = tm_band_plan(context, plan.c, plan.chase.width);
     plan.tridiagonal = tm_tridiagonal_plan(
         context, tm_real_type(type), n, nev,
-        tm_max(bytes_for(type, whole, dealt), bytes_for(type, rows, with_spare ? cols : wanted)));
+        tm_max(bytes_for(type, whole, dealt), bytes_for(type, rows, generalized ? cols : wanted)));
     plan.spare = matrix_at(plan.tridiagonal.spare[0], type, rows, cols);
     plan.y = matrix_at(NULL, type, rows, wanted);
     if (nev == 0)

@@ -11,7 +11,7 @@
 
 typedef struct {
     tm_matrix c;     /* for the caller to fill: a lower triangle, with zeros above */
-    tm_matrix spare; /* laid out as C, and the caller's until the run, if it was asked for */
+    tm_matrix spare; /* for a generalized problem: laid out as C, and the caller's until the run */
     tm_matrix y;     /* receives the vectors */
     tm_band band;
     tm_chase chase;
@@ -23,7 +23,7 @@ typedef struct {
 } tm_eig_stages;
 
 /* C is dealt out over the same ranks as A, in tiles of its own. */
-tm_eig_stages tm_eig_stages_plan(tm_context *context, tm_matrix a, int64_t nev, bool with_spare);
+tm_eig_stages tm_eig_stages_plan(tm_context *context, tm_matrix a, int64_t nev, bool generalized);
 
 /* Collective, and has finished when it returns. The eigenvalues are then in tridiagonal.w. */
 void tm_eig_stages_run(tm_context *context, const tm_eig_stages *plan, double *clock);
