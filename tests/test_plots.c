@@ -153,6 +153,10 @@ static void every_kind_is_written_twice_and_is_on_the_page(void **state) {
     expect_exit(plot(file_of("few", made_up("'info': 0")), "all"), 0);
     assert_string_equal(shell("cd %s; LC_ALL=C ls", scratch_path("all"))->out,
                         "errors-cholesky-1.png\nerrors-cholesky-1.svg\nindex.html\nmine.png\n");
+    expect_exit(plot(text("%s --format png", file_of("few", made_up("'info': 0"))), "all"), 0);
+    assert_string_equal(shell("cd %s; LC_ALL=C ls", scratch_path("all"))->out,
+                        "errors-cholesky-1.png\nindex.html\nmine.png\n");
+    expect_text(content("all/index.html"), "<img src=\"errors-cholesky-1.png\"");
 }
 
 static void names_stay_text(void **state) {

@@ -32,3 +32,8 @@ regress baseline: all
 
 regress-fault: regress
 	@$(call pass,BUILD MAKE) scripts/regress-fault
+
+# See docs/performance.md.
+.PHONY: results
+results: all
+	@$(call pass,BUILD MPIEXEC) scripts/results

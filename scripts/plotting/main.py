@@ -23,6 +23,7 @@ KINDS: list[tuple[str, Callable[[Records], Iterable[Chart]], str, str]] = [
     ("phases", phases.charts, "Time by phase", "The whiskers are those of the total."),
     ("errors", errors.charts, "Errors", "An exact answer lies at 1e-05, and a NaN at 100000."),
 ]
+FORMATS = ["png", "svg"]
 PAGE = "index.html"
 SIGNATURE = "<title>Tilemark results</title>"
 
@@ -36,6 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--most", type=int, default=24, metavar="N", help="pictures of each kind (24)"
     )
+    parser.add_argument("--format", choices=FORMATS, help="only this one")
     arguments = parser.parse_args()
     if arguments.most < 1:
         parser.error("--most must be 1 or more")
@@ -53,14 +55,15 @@ def remove_earlier_plots(folder: Path) -> None:
         (folder / name).unlink(missing_ok=True)
 
 
-def save(chart: Chart, stem: Path) -> None:
+def save(chart: Chart, stem: Path, formats: list[str]) -> None:
+    unsigned = {"png": ["Software"], "svg": ["Date", "Creator"]}
     figure = drawing.render(chart)
-    figure.savefig(f"{stem}.png", metadata={"Software": None})
-    figure.set_layout_engine("none")  # the layout is done, and is most of the time
-    figure.savefig(f"{stem}.svg", metadata={"Date": None, "Creator": None})
+    for ending in formats:
+        figure.savefig(f"{stem}.{ending}", metadata=dict.fromkeys(unsigned[ending]))
+        figure.set_layout_engine("none")  # the layout is done, and is most of the time
 
 
-def draw_all(found: Records, folder: Path, most: int) -> list[page.Section]:
+def draw_all(found: Records, folder: Path, most: int, formats: list[str]) -> list[page.Section]:
     sections = []
     for name, find_charts, heading, explanation in KINDS:
         charts = list(find_charts(found))
@@ -71,7 +74,7 @@ def draw_all(found: Records, folder: Path, most: int) -> list[page.Section]:
             chart = charts[index]
             bench = re.sub("[^a-z0-9]+", "-", chart.cases[0].bench.lower())[:40]
             stem = f"{name}-{bench}-{number}"
-            save(chart, folder / stem)
+            save(chart, folder / stem, formats)
             section.pictures.append((stem, chart.title))
         if section.left_out:
             print(f"plot: left out {section.left_out} of {heading}; see --most", file=sys.stderr)
@@ -80,14 +83,14 @@ def draw_all(found: Records, folder: Path, most: int) -> list[page.Section]:
     return sections
 
 
-def plot(files: list[Path], folder: Path, most: int) -> None:
+def plot(files: list[Path], folder: Path, most: int, formats: list[str]) -> None:
     found = records.read(files)
     if not found.cases:
         raise BadInputError(f"{', '.join(map(str, files))}: there is no case to draw")
     folder.mkdir(parents=True, exist_ok=True)
     remove_earlier_plots(folder)
-    sections = draw_all(found, folder, most)
-    text = page.html([file.name for file in files], found.cases, sections)
+    sections = draw_all(found, folder, most, formats)
+    text = page.html([file.name for file in files], found.cases, sections, formats)
     (folder / PAGE).write_text(text, encoding="utf-8", errors="replace")
     print(f"{sum(len(section.pictures) for section in sections)} pictures in {folder / PAGE}")
 
@@ -97,7 +100,8 @@ def main() -> int:
     drawing.apply_style()
     warnings.filterwarnings("ignore", "Glyph .* missing")  # the SVG keeps such text as text
     try:
-        plot(arguments.files, arguments.out, arguments.most)
+        formats = [arguments.format] if arguments.format else FORMATS
+        plot(arguments.files, arguments.out, arguments.most, formats)
     except (BadInputError, OSError) as error:
         print(f"plot: {error}", file=sys.stderr)
         return 2

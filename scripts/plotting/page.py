@@ -52,12 +52,16 @@ def failures(cases: list[Case]) -> str:
     return f'<section id="failed"><h2>Failed cases</h2>\n{listing}</section>'
 
 
-def section_html(section: Section) -> str:
-    figures = "".join(
-        f'<figure><img src="{stem}.svg" alt="{escape(title)}">\n<figcaption>'
-        f'<a href="{stem}.png">PNG</a> <a href="{stem}.svg">SVG</a></figcaption></figure>\n'
-        for stem, title in section.pictures
+def figure_html(stem: str, title: str, formats: list[str]) -> str:
+    links = " ".join(f'<a href="{stem}.{ending}">{ending.upper()}</a>' for ending in formats)
+    return (
+        f'<figure><img src="{stem}.{formats[-1]}" alt="{escape(title)}">\n'
+        f"<figcaption>{links}</figcaption></figure>\n"
     )
+
+
+def section_html(section: Section, formats: list[str]) -> str:
+    figures = "".join(figure_html(stem, title, formats) for stem, title in section.pictures)
     more = f"<p>{section.left_out} more were left out; see --most.</p>" if section.left_out else ""
     return (
         f'<section id="{section.name}"><h2>{section.heading}</h2>\n'
@@ -65,7 +69,7 @@ def section_html(section: Section) -> str:
     )
 
 
-def html(sources: list[str], cases: list[Case], sections: list[Section]) -> str:
+def html(sources: list[str], cases: list[Case], sections: list[Section], formats: list[str]) -> str:
     counts = ", ".join(f"{n} {name}" for name, n in Counter(c.status for c in cases).items())
     setups = dict.fromkeys((case.engine, case.hardware, case.libraries) for case in cases)
     links = "\n".join(f'<a href="#{each.name}">{each.heading}</a>' for each in sections)
@@ -81,7 +85,7 @@ A point is the median of the best grid and tile, and its whiskers reach the fast
 repetition.</p>
 <nav>{links}</nav>
 {failures(cases)}
-{"".join(map(section_html, sections))}
+{"".join(section_html(each, formats) for each in sections)}
 <h2>Hardware and libraries</h2>
 {table(["engine", "hardware", "libraries"], [list(setup) for setup in setups])}
 </html>
