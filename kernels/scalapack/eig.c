@@ -49,7 +49,7 @@ static share accept_problem(tm_request *r, PROBLEM_PARAMETERS) {
     r->a = tm_require_matrix(r, (tm_size){*n, 3}, (tm_size){*n, 3}, TM_PASS(a), 7);
     r->b = tm_require_matrix(r, (tm_size){*n, 3}, (tm_size){*n, 3}, TM_PASS(z), 12);
     r->vector = w;
-    r->gains = tm_factor_gains(r, (tm_threshold){256, 512});
+    r->gains = tm_factor_gains(r, (tm_threshold){256, 640});
     share mine = {!r->wrong, tm_share(r->a.rows, r->a.matrix.i, r->n),
                   tm_share(r->a.cols, r->a.matrix.j, r->n)};
     tm_require_letter(r, jobz, "V", 1);

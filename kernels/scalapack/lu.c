@@ -25,7 +25,7 @@ static void getrf(tm_routine *routine, GETRF_PARAMETERS) {
     tm_require_aligned(&r);
     r.vector = ipiv;
     r.scratch_bytes = tm_min(r.m, r.n) * (int64_t)sizeof(int64_t);
-    r.gains = tm_factor_gains(&r, (tm_threshold){1024, 1536});
+    r.gains = tm_factor_gains(&r, (tm_threshold){1024, 2048});
     if (!tm_serve(&r, serve_getrf, info))
         ((void (*)(GETRF_PARAMETERS))routine->real)(GETRF_ARGUMENTS);
 }

@@ -33,7 +33,7 @@ static void geqrf(tm_routine *routine, GEQRF_PARAMETERS) {
     tm_require(&r, r.is_query || *lwork >= least_work, 9);
     r.vector = tau;
     r.scratch_bytes = tm_min(r.m, r.n) * tm_type_size(routine->type);
-    r.gains = tm_factor_gains(&r, (tm_threshold){512, 1024});
+    r.gains = tm_factor_gains(&r, (tm_threshold){1024, 1280});
     if (!tm_serve(&r, serve_geqrf, info))
         ((void (*)(GEQRF_PARAMETERS))routine->real)(GEQRF_ARGUMENTS);
     else if (has_size)

@@ -17,7 +17,7 @@ tests: $(patsubst tests/%.c,$(BUILD)/tests/%.so,$(wildcard tests/preload/*.c))
 $(BUILD)/tests/preload/%.so: tests/preload/%.c
 	$(call say,CC,$<)$(MPICC) -D_GNU_SOURCE -O2 -fPIC -shared -Wl,--as-needed $< -ldl -o $@
 
-# tests/callers/NAME.c is an MPI program that calls the library, for a test to launch.
+# tests/callers/NAME.c is an MPI program that calls the library, for a test or a person to launch.
 tests: $(patsubst tests/%.c,$(BUILD)/tests/%,$(wildcard tests/callers/*.c))
 
 $(BUILD)/tests/callers/%: $(call objects,tests/callers/%.c) | $(LIBRARY)
