@@ -278,6 +278,7 @@ static void cusolver_refines_too(void **state) {
         bench(1, "tm-lu --engine cusolver-irs --n 300 --type d,z --nrhs 1,3 --matrix svd "
                  "--cond 1e12,1e2 --memory device,host");
     expect_all(run, 16, "pass");
+    assert_true(number(record(run, 0), "phases.solve.median") > 0);
     for (int k = 0; k < 16; k++)
         assert_int_equal(json_is_null(member(record(run, k), "notes.fell_back")),
                          number(record(run, k), "params.cond") < 1e3);

@@ -46,10 +46,11 @@ static const uint16_t *from_row(tm_halves_array h, int64_t row) {
 /* cuBLAS is several times slower unless C's rows come in eights. So a block that ends where the
  * array does takes in some of its padding, for which the operands have room too. */
 static int64_t padded_rows(tm_view c, tm_view array) {
-    int64_t top = ((char *)c.data - (char *)array.data) / tm_type_size(c.type) % array.ld;
+    int64_t entry = ((char *)c.data - (char *)array.data) / tm_type_size(c.type);
+    int64_t top = entry % array.ld;
     int64_t rows = tm_round_up(c.rows, ALIGNED_ROWS);
-    return top + c.rows == array.rows && top % ALIGNED_ROWS == 0 && top + rows <= array.ld ? rows
-                                                                                           : c.rows;
+    bool at_end = entry >= 0 && entry / array.ld < array.cols && top + c.rows == array.rows;
+    return at_end && top % ALIGNED_ROWS == 0 && top + rows <= array.ld ? rows : c.rows;
 }
 
 static void multiply(tm_device *device, cublasHandle_t blas, const product *p, tm_range rows,

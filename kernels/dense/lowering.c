@@ -38,8 +38,7 @@ tm_lowering tm_lowering_plan(const tm_context *context, tm_matrix a, int64_t wid
     int64_t left = operand_bytes(type, how.split, true, a.local.rows, width);
     int64_t right = operand_bytes(type, how.split, false, a.local.cols, width);
     how.array = a.local;
-    /* On one rank, what TM_AHEAD updates is no wider than a panel, in one direction or the other.
-     */
+    /* On one rank, what TM_AHEAD updates is only a panel wide, or a panel high. */
     int64_t narrow = operand_bytes(type, how.split, true, width, width);
     return (tm_lowering){how, {left + (context->grid.size == 1 ? narrow : right), left + right}};
 }

@@ -15,7 +15,7 @@ typedef struct {
  * mixed-precision solve may take. */
 int64_t tm_lowered_width(const tm_context *context, tm_matrix a, int64_t tile, bool split);
 
-/* A is workspace, and every C a block of it. The caller then supplies the room. */
+/* A is workspace, whose padding may be overwritten. The caller then supplies the room. */
 tm_lowering tm_lowering_plan(const tm_context *context, tm_matrix a, int64_t width, tm_halving how);
 
 /* C -= A B. With TM_LOWER, entries above C's diagonal may change too. */

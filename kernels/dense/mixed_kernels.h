@@ -86,7 +86,7 @@ typedef struct {
     float left, right;    /* powers of two that bring the operands into half precision's range */
     int spare;            /* multiprocessors that it leaves to a panel, */
     double spare_entries; /* for so many entries of C times products */
-    tm_view array;        /* C is a block of it, and its columns' padding may be overwritten */
+    tm_view array;        /* C may be a block of it, and may overwrite its padding */
     void *room;
 } tm_halving;
 
