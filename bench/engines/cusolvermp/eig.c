@@ -70,7 +70,6 @@ static tm_outcome solve(tm_job *job) {
 static tm_outcome plan(tm_job *job) {
     const tm_argument *w = &job->array[TM_W];
     tm_outcome outcome = tm_mp_open(job, tm_mp_takes_eig, w->rows * tm_type_size(w->matrix.type));
-    job->wants_both_triangles = job->c->generalized; /* as NVIDIA's sample has them */
     if (outcome == TM_DONE)
         outcome = job->c->generalized ? describe_copies(job)
                                       : tm_mp_describe(job, TM_Z, job->array[TM_Z].matrix);
