@@ -4,11 +4,37 @@
 
 enum { ALIGNMENT = 256 };
 
+/* Takes the next piece of the region that begins at `start`, of which *used bytes are gone. */
+static void *take(const tm_workspace *workspace, tm_memory memory, size_t start, size_t *used,
+                  int64_t bytes) {
+    size_t offset = start + *used;
+    *used += (size_t)tm_round_up(tm_max(bytes, 1), ALIGNMENT);
+    return workspace->measuring ? NULL : workspace->block[memory] + offset;
+}
+
+void *tm_take_lasting(tm_context *context, int64_t count, int64_t size) {
+    tm_workspace *workspace = &context->workspace;
+    return take(workspace, TM_DEVICE_MEMORY, workspace->overlay, &workspace->used[TM_DEVICE_MEMORY],
+                count * size);
+}
+
 void *tm_take(tm_context *context, tm_memory memory, int64_t count, int64_t size) {
     tm_workspace *workspace = &context->workspace;
-    size_t offset = workspace->used[memory];
-    workspace->used[memory] += (size_t)tm_round_up(tm_max(count * size, 1), ALIGNMENT);
-    return workspace->measuring ? NULL : workspace->block[memory] + offset;
+    if (memory == TM_HOST_MEMORY)
+        return take(workspace, memory, 0, &workspace->used[memory], count * size);
+    return workspace->in_stage ? take(workspace, memory, 0, &workspace->of_stage, count * size)
+                               : tm_take_lasting(context, count, size);
+}
+
+void tm_begin_stage_scratch(tm_context *context) {
+    context->workspace.in_stage = true;
+    context->workspace.of_stage = 0;
+}
+
+void tm_end_stage_scratch(tm_context *context) {
+    tm_workspace *workspace = &context->workspace;
+    workspace->in_stage = false;
+    workspace->overlay = (size_t)tm_max((int64_t)workspace->overlay, (int64_t)workspace->of_stage);
 }
 
 tm_view tm_take_view(tm_context *context, tilemark_type type, int64_t rows, int64_t cols) {
@@ -26,15 +52,20 @@ void tm_want_shared_scratch(tm_context *context, int64_t bytes) {
 }
 
 void *tm_shared_scratch(const tm_context *context) {
-    return context->workspace.block[TM_DEVICE_MEMORY] + context->workspace.used[TM_DEVICE_MEMORY];
+    const tm_workspace *workspace = &context->workspace;
+    return workspace->block[TM_DEVICE_MEMORY] + workspace->overlay +
+           workspace->used[TM_DEVICE_MEMORY];
 }
 
 size_t tm_workspace_bytes(const tm_workspace *workspace, tm_memory memory) {
-    return workspace->used[memory] + (memory == TM_DEVICE_MEMORY ? workspace->shared : 0);
+    return workspace->used[memory] +
+           (memory == TM_DEVICE_MEMORY ? workspace->overlay + workspace->shared : 0);
 }
 
 void tm_workspace_rewind(tm_context *context, bool measuring) {
     context->workspace.shared = 0;
+    if (measuring)
+        context->workspace.overlay = 0;
     context->workspace.measuring = measuring;
     context->staging.count = 0;
     for (int memory = 0; memory < TM_MEMORIES; memory++)

@@ -39,6 +39,7 @@ tm_band tm_band_plan(tm_context *context, tm_matrix a, int64_t width) {
     int64_t rank = update_rank(context, n, width);
     tm_band plan = {.a = a, .width = width};
     plan.tau = tm_take_by_columns(context, type, tm_max(n - width, 0), 1);
+    tm_begin_stage_scratch(context);
     plan.panel = tm_qr_panel_plan(context, type, a.rows, width);
     for (int k = ROWS; k <= COLS; k++) {
         tm_axis axis = k == ROWS ? a.rows : a.cols;
@@ -56,6 +57,7 @@ tm_band tm_band_plan(tm_context *context, tm_matrix a, int64_t width) {
     tm_device *device = context->device;
     plan.product = tm_take(context, TM_DEVICE_MEMORY,
                            device->ops->eig->product_scratch_bytes(device, a.local), 1);
+    tm_end_stage_scratch(context);
     return plan;
 }
 

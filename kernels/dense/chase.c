@@ -40,9 +40,11 @@ tm_chase tm_chase_plan(tm_context *context, tilemark_type type, int64_t n, int64
     for (int64_t k = rank; k < count_batches(share); k += ranks)
         kept += entries_of(share, batch_at(share, k));
     share->data = tm_take(context, TM_DEVICE_MEMORY, kept, size);
+    tm_begin_stage_scratch(context);
     for (int64_t k = 0; k < 2 && ranks > 1 && k < count_batches(share); k++)
         plan.received[k] =
             tm_take(context, TM_DEVICE_MEMORY, entries_of(share, batch_at(share, k)), size);
+    tm_end_stage_scratch(context);
     return plan;
 }
 

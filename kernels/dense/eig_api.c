@@ -23,9 +23,8 @@ typedef struct {
     int64_t *info;
     bool handed_over;
     hand_over library;
-    tm_eig_stages stages; /* after a hand-over, only its three matrices */
+    tm_eig_stages stages; /* after a hand-over, only its matrices */
     tm_standard standard;
-    tm_solve solve; /* z = L' \ y */
     tm_operand result;
 } eig_call;
 
@@ -44,8 +43,8 @@ static void plan_hand_over(tm_context *context, eig_call *call, tm_matrix a) {
     tm_matrix c = tm_take_matrix(context, type, a.rows, a.cols);
     call->stages.c = c;
     call->stages.y = tm_submatrix(c, tm_span(0, call->n), tm_span(0, call->nev));
-    if (call->generalized)
-        call->stages.spare = tm_take_matrix(context, type, a.rows, a.cols);
+    for (int k = 0; k < TM_COUNT(call->stages.spare) && call->generalized; k++)
+        call->stages.spare[k] = tm_take_matrix(context, type, a.rows, a.cols);
     hand_over *h = &call->library;
     h->w = tm_take(context, TM_DEVICE_MEMORY, call->n, sizeof(double));
     h->w_on_host = tm_take(context, TM_HOST_MEMORY, call->n, sizeof(double));
@@ -98,7 +97,8 @@ static void plan_eig(tm_context *context, void *state) {
     const tm_eig_stages *s = &call->stages;
     call->standard = tm_standard_plan(context, a, call->generalized ? &b : NULL, s->c, s->spare);
     if (call->nev > 0 && call->generalized)
-        call->solve = tm_solve_plan(context, call->standard.b.work, TM_LOWER, s->y);
+        tm_standard_plan_way_back(context, &call->standard, call->handed_over ? s->spare[0] : s->c,
+                                  s->y);
     if (call->nev > 0)
         call->result = tm_operand_copy_plan(context, z, s->y);
     context->report.work_tile = call->handed_over ? call->n : s->c.cols.tile;
@@ -110,6 +110,7 @@ static tm_view solve_by_library(tm_context *context, const eig_call *call) {
     const hand_over *h = &call->library;
     tm_view c = call->stages.c.local;
     tm_view w = tm_view_of(h->w_on_host, tm_real_type(c.type), call->n, 1, call->n);
+    tm_standard_keep_factor(context, &call->standard);
     TM_KERNEL(context, TM_AHEAD, eig, library_solve, c, call->nev > 0, h->w, h->scratch,
               h->scratch_bytes, context->info);
     tm_move(context, TM_AHEAD, w.data, h->w, call->n * tm_type_size(w.type));
@@ -118,7 +119,10 @@ static tm_view solve_by_library(tm_context *context, const eig_call *call) {
 
 static tm_view solve_in_stages(tm_context *context, const eig_call *call, double *clock) {
     tm_end_stage(context, TILEMARK_STAGE_PREPARE, clock);
-    tm_eig_stages_run(context, &call->stages, clock);
+    tm_eig_stages_reduce(context, &call->stages, clock);
+    tm_standard_keep_factor(context, &call->standard);
+    tm_end_stage(context, TILEMARK_STAGE_PREPARE, clock);
+    tm_eig_stages_solve(context, &call->stages, clock);
     return tm_view_of(call->stages.tridiagonal.w, TILEMARK_D, call->n, 1, call->n);
 }
 
@@ -130,8 +134,7 @@ static void run_eig(tm_context *context, void *state) {
         return;
     tm_view found = call->handed_over ? solve_by_library(context, call)
                                       : solve_in_stages(context, call, &clock);
-    if (call->nev > 0 && call->generalized)
-        tm_solve_run(context, &call->solve, &(tm_triangle){TM_LOWER, true, false}, 1);
+    tm_standard_go_back(context, &call->standard);
     tm_operand_store(context, &call->result, TM_ALL);
     tm_end_stage(context, call->handed_over ? TILEMARK_STAGE_SOLVE : TILEMARK_STAGE_FINISH, &clock);
     tm_view w = tm_view_of(call->w, tm_real_type(call->a->type), call->n, 1, call->n);

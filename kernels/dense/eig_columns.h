@@ -57,6 +57,13 @@ TM_SHARED void tm_eig_band(const tm_matrix *a, int64_t width, tm_view band, int6
         }
 }
 
+/* Copies the upper triangle to an array of the same layout. */
+TM_SHARED void tm_eig_upper(const tm_matrix *a, tm_view to, int64_t j, int first, int step) {
+    int64_t end = tm_local(a->rows, tm_global(a->cols, j) + 1);
+    for (int64_t i = first; i < end; i += step)
+        tm_put(to, i, j, tm_get(a->local, i, j));
+}
+
 /* Copies a real matrix to a complex one. */
 TM_SHARED void tm_eig_widen(tm_view from, tm_view to, int64_t j, int first, int step) {
     for (int64_t i = first; i < from.rows; i += step)
@@ -71,6 +78,8 @@ TM_SHARED double tm_eig_column(const tm_eig_columns *job, int64_t j, int first, 
         tm_eig_scale(job, j, first, step);
     else if (job->step == TM_EIG_BAND)
         tm_eig_band(&job->a, job->width, job->out, j, first, step);
+    else if (job->step == TM_EIG_UPPER)
+        tm_eig_upper(&job->a, job->out, j, first, step);
     else
         tm_eig_widen(job->a.local, job->out, j, first, step);
     return 0;

@@ -12,7 +12,7 @@ extern "C" {
 enum { TM_WIDEST_BAND = 64 };
 
 /* The steps that go through A a column at a time; eig_columns.h defines them. */
-typedef enum { TM_EIG_LARGEST, TM_EIG_SCALE, TM_EIG_BAND, TM_EIG_WIDEN } tm_eig_step;
+typedef enum { TM_EIG_LARGEST, TM_EIG_SCALE, TM_EIG_BAND, TM_EIG_UPPER, TM_EIG_WIDEN } tm_eig_step;
 
 typedef struct {
     tm_eig_step step;

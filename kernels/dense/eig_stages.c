@@ -71,7 +71,8 @@ tm_eig_stages tm_eig_stages_plan(tm_context *context, tm_matrix a, int64_t nev, 
     plan.tridiagonal = tm_tridiagonal_plan(
         context, tm_real_type(type), n, nev,
         tm_max(bytes_for(type, whole, dealt), bytes_for(type, rows, generalized ? cols : wanted)));
-    plan.spare = matrix_at(plan.tridiagonal.spare[0], type, rows, cols);
+    for (int k = 0; k < TM_COUNT(plan.spare); k++)
+        plan.spare[k] = matrix_at(plan.tridiagonal.spare[k], type, rows, cols);
     plan.y = matrix_at(NULL, type, rows, wanted);
     if (nev == 0)
         return plan;
@@ -80,8 +81,10 @@ tm_eig_stages tm_eig_stages_plan(tm_context *context, tm_matrix a, int64_t nev, 
     plan.by_columns = tm_is_complex(type) ? next_place(&s, type, whole, dealt) : s.vectors;
     plan.to_grid = plan_move(context, &s, rows, wanted);
     plan.y = s.vectors;
+    tm_begin_stage_scratch(context);
     plan.product =
         tm_qr_product_plan(context, tm_band_reflectors(&plan.band), below_band(&plan.band, plan.y));
+    tm_end_stage_scratch(context);
     return plan;
 }
 
@@ -92,11 +95,14 @@ void tm_end_stage(tm_context *context, tilemark_stage stage, double *clock) {
     *clock = now;
 }
 
-void tm_eig_stages_run(tm_context *context, const tm_eig_stages *plan, double *clock) {
+void tm_eig_stages_reduce(tm_context *context, const tm_eig_stages *plan, double *clock) {
     tm_band_run(context, &plan->band, plan->chase.band);
     tm_end_stage(context, TILEMARK_STAGE_BAND, clock);
     tm_chase_run(context, &plan->chase, plan->tridiagonal.d, plan->tridiagonal.e);
     tm_end_stage(context, TILEMARK_STAGE_TRIDIAGONAL, clock);
+}
+
+void tm_eig_stages_solve(tm_context *context, const tm_eig_stages *plan, double *clock) {
     tm_tridiagonal_run(context, &plan->tridiagonal);
     tm_end_stage(context, TILEMARK_STAGE_SOLVE, clock);
     if (plan->y.cols.size == 0)

@@ -7,18 +7,32 @@
 #include <math.h>
 
 tm_standard tm_standard_plan(tm_context *context, tm_matrix a, const tm_matrix *b, tm_matrix c,
-                             tm_matrix spare) {
+                             const tm_matrix spare[2]) {
     tm_standard plan = {.a = tm_operand_copy_plan(context, a, c), .generalized = b != NULL};
     plan.largest = tm_take(context, TM_HOST_MEMORY, c.local.cols, sizeof *plan.largest);
     if (!b)
         return plan;
-    tm_matrix l = tm_take_matrix(context, c.local.type, c.rows, c.cols);
+    tm_matrix l = spare[1];
     plan.b = tm_operand_copy_plan(context, *b, l);
-    plan.mirror = tm_operand_copy_plan(context, tm_matrix_adjoint(c), spare);
+    plan.mirror_of_c = tm_operand_copy_plan(context, tm_matrix_adjoint(c), spare[0]);
+    tm_begin_stage_scratch(context);
     plan.cholesky = tm_cholesky_plan(
         context, l, TM_LOWER, context->grid.size == 1 ? tm_cholesky_tile(context, l) : l.cols.tile);
-    plan.solve = tm_solve_plan(context, l, TM_LOWER, spare);
+    tm_end_stage_scratch(context);
+    tm_begin_stage_scratch(context);
+    plan.reduction = tm_solve_plan(context, l, TM_LOWER, spare[0]);
+    tm_end_stage_scratch(context);
     return plan;
+}
+
+void tm_standard_plan_way_back(tm_context *context, tm_standard *plan, tm_matrix u, tm_matrix y) {
+    plan->goes_back = true;
+    plan->u = u;
+    plan->mirror_of_l =
+        tm_operand_copy_plan(context, tm_matrix_adjoint(plan->b.work), plan->mirror_of_c.work);
+    tm_begin_stage_scratch(context);
+    plan->way_back = tm_solve_plan(context, u, TM_UPPER, y);
+    tm_end_stage_scratch(context);
 }
 
 static void each_column(tm_context *context, tm_eig_columns job) {
@@ -69,14 +83,14 @@ static bool factor_b(tm_context *context, const tm_standard *plan) {
 /* C = L \ (L \ A)', from A's lower triangle with half its diagonal. */
 static void reduce(tm_context *context, const tm_standard *plan) {
     tm_view c = plan->a.work.local;
-    tm_view spare = plan->mirror.work.local;
+    tm_view spare = plan->mirror_of_c.work.local;
     tm_triangle l = {TM_LOWER, false, false};
-    tm_operand_load(context, &plan->mirror, TM_ALL);
+    tm_operand_load(context, &plan->mirror_of_c, TM_ALL);
     tm_add_selected(context, TM_AHEAD, tm_whole(spare), tm_whole(c));
-    tm_solve_run(context, &plan->solve, &l, 1);
+    tm_solve_run(context, &plan->reduction, &l, 1);
     tm_copy(context, TM_AHEAD, c, spare, TM_ALL);
-    tm_operand_load(context, &plan->mirror, TM_ALL);
-    tm_solve_run(context, &plan->solve, &l, 1);
+    tm_operand_load(context, &plan->mirror_of_c, TM_ALL);
+    tm_solve_run(context, &plan->reduction, &l, 1);
     tm_copy(context, TM_AHEAD, c, spare, TM_ALL);
 }
 
@@ -102,4 +116,18 @@ bool tm_standard_run(tm_context *context, const tm_standard *plan, int *exponent
     scale(context, c, -of_c, 1);
     *exponent += of_c;
     return true;
+}
+
+void tm_standard_keep_factor(tm_context *context, const tm_standard *plan) {
+    if (!plan->goes_back)
+        return;
+    tm_matrix mirrored = plan->mirror_of_l.work;
+    tm_operand_load(context, &plan->mirror_of_l, TM_UPPER);
+    if (mirrored.local.data != plan->u.local.data)
+        each_column(context, (tm_eig_columns){TM_EIG_UPPER, mirrored, plan->u.local});
+}
+
+void tm_standard_go_back(tm_context *context, const tm_standard *plan) {
+    if (plan->goes_back)
+        tm_solve_run(context, &plan->way_back, &(tm_triangle){TM_UPPER, false, false}, 1);
 }

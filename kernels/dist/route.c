@@ -24,7 +24,7 @@ tm_route tm_route_plan(tm_context *context, tm_axis from, tm_axis to) {
     tm_route route = {.from = from};
     route.group_start = tm_take(context, TM_HOST_MEMORY, to.procs + 2, sizeof(int32_t));
     route.on_host = tm_take(context, TM_HOST_MEMORY, count, sizeof(int32_t));
-    route.on_device = tm_take(context, TM_DEVICE_MEMORY, count, sizeof(int32_t));
+    route.on_device = tm_take_lasting(context, count, sizeof(int32_t));
     if (context->workspace.measuring)
         return route;
     /* A counting sort. Filling a group moves its start one place down the array. */
@@ -40,7 +40,7 @@ tm_route tm_route_plan(tm_context *context, tm_axis from, tm_axis to) {
 const int32_t *tm_global_indices_plan(tm_context *context, tm_axis axis) {
     int64_t count = tm_local_size(axis);
     int32_t *on_host = tm_take(context, TM_HOST_MEMORY, count, sizeof(int32_t));
-    int32_t *on_device = tm_take(context, TM_DEVICE_MEMORY, count, sizeof(int32_t));
+    int32_t *on_device = tm_take_lasting(context, count, sizeof(int32_t));
     if (context->workspace.measuring)
         return NULL;
     for (int64_t local = 0; local < count;) {
