@@ -104,13 +104,11 @@ static void copy(const tm_array *array, void *to, const void *from) {
 }
 
 void tm_array_load(const tm_array *array) {
-    tm_host_matrix input = array->guarded.operand;
-    input.part = array->mirrored ? TM_ALL : input.part;
     tm_guards_fill(&array->guarded);
     if (array->gathered)
-        tm_host_scatter(input, array->whole);
+        tm_host_scatter(array->guarded.operand, array->whole);
     else if (array->source)
-        tm_host_generate(input, array->source);
+        tm_host_generate(array->guarded.operand, array->source);
     tm_array_send(array);
     if (array->pristine)
         copy(array, array->pristine, array->live);

@@ -16,7 +16,6 @@ typedef struct {
     void *pristine;    /* a copy of the input beside `live`, if there is room for one */
     tm_source *source; /* of the input */
     bool gathered;     /* rank 0 has the input in `whole`, and scatters it */
-    bool mirrored;     /* the other triangle has its entries too, in place of guards */
     tm_host_matrix whole;
 } tm_array;
 

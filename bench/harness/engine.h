@@ -36,13 +36,12 @@ typedef struct {
     int phase; /* the one that runs, or has just run */
 
     /* The engine's to write */
-    int64_t info;              /* as in LAPACK; the same on every rank */
-    int64_t workspace_bytes;   /* in the memory of the device */
-    bool wants_both_triangles; /* of each Hermitian input; set in `plan` */
-    bool only_solved;          /* A is no factor, so B alone is a result; the same on every rank */
-    json_t *notes;             /* what it really did; rank 0's are recorded */
-    json_t *libraries;         /* name: version */
-    tm_message why;            /* for any outcome but TM_DONE */
+    int64_t info;            /* as in LAPACK; the same on every rank */
+    int64_t workspace_bytes; /* in the memory of the device */
+    bool only_solved;        /* A is no factor, so B alone is a result; the same on every rank */
+    json_t *notes;           /* what it really did; rank 0's are recorded */
+    json_t *libraries;       /* name: version */
+    tm_message why;          /* for any outcome but TM_DONE */
     void *state;
 } tm_job;
 

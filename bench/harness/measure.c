@@ -73,10 +73,8 @@ static bool set_up(tm_run *run) {
         return false;
     double created = MPI_Wtime();
     tm_watch_phase("scatter");
-    for (int k = 0; k < run->problem.arrays; k++) {
-        run->array[k].mirrored = run->job.wants_both_triangles;
+    for (int k = 0; k < run->problem.arrays; k++)
         tm_array_load(&run->array[k]);
-    }
     run->result.setup_seconds = created - started;
     run->result.scatter_seconds = MPI_Wtime() - created;
     return true;
