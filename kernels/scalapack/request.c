@@ -186,8 +186,7 @@ typedef struct {
     int wrong;
 } vote;
 
-/* Collective. Even a tiny call takes part, or ranks that disagree on a size could part ways here.
- */
+/* Collective. Even a tiny call votes, or ranks that disagree on a size could part ways. */
 static vote take_vote(tm_request *r) {
     if (r->grid.comm == MPI_COMM_NULL)
         return (vote){PASS_ON, r->wrong};
