@@ -222,7 +222,7 @@ static void bad_input_gives_a_status_and_the_workspace_is_shared_out(void **stat
         expect_exit(run, 0);
         expect_text(run->out, text("%s%s", outcomes, outcomes));
         if (!(number_after(run, "standard workspace: ") <= 5 &&
-              number_after(run, "generalized workspace: ") <= 5.25))
+              number_after(run, "generalized workspace: ") <= 5))
             fail_msg("%s\nneeds more than about 5 n^2 / ranks:\n%s", run->command, run->out);
     }
 }
