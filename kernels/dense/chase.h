@@ -16,8 +16,7 @@ typedef struct {
     void *received[2]; /* other ranks' batches */
 } tm_chase;
 
-/* `vectors` is the most columns that any rank will give tm_chase_apply, and 0 if Q is not needed.
- */
+/* `vectors` is the same on every rank, and 0 if Q is not needed. */
 tm_chase tm_chase_plan(tm_context *context, tilemark_type type, int64_t n, int64_t vectors);
 
 /* Both are collective. They follow what TM_AHEAD holds, and TM_AHEAD follows all of them. */

@@ -58,14 +58,14 @@ static tm_matrix below_band(const tm_band *band, tm_matrix y) {
 tm_eig_stages tm_eig_stages_plan(tm_context *context, tm_matrix a, int64_t nev, bool generalized) {
     tilemark_type type = a.local.type;
     int64_t n = a.rows.size;
-    tm_axis whole = {n, n, 0, 1, 0, 1, TM_GRID};
-    tm_axis dealt = {nev, 1, 0, context->grid.size, context->grid.rank, 1, TM_GRID};
-    tm_eig_stages plan = {.chase =
-                              tm_chase_plan(context, type, n, tm_local_size(tm_axis_of(dealt, 0)))};
+    tm_eig_stages plan = {.chase = tm_chase_plan(context, type, n, nev)};
     int64_t tile = work_tile(context, a, plan.chase.width, generalized);
     tm_axis rows = tm_work_axis(a.rows, tile);
     tm_axis cols = tm_work_axis(a.cols, tile);
     tm_axis wanted = tm_axis_range(cols, 0, nev);
+    tm_axis whole = {n, n, 0, 1, 0, 1, TM_GRID};
+    tm_axis singly = {nev, 1, 0, context->grid.size, context->grid.rank, 1, TM_GRID};
+    tm_axis dealt = rows.procs == 1 && nev == n ? wanted : singly; /* which saves a move */
     plan.c = tm_take_matrix(context, type, rows, cols);
     plan.band = tm_band_plan(context, plan.c, plan.chase.width);
     plan.tridiagonal = tm_tridiagonal_plan(

@@ -4,7 +4,6 @@
 #include "kernels/dense/refine.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct {
     bool hermitian;
@@ -93,12 +92,13 @@ static void plan_attempt(tm_context *context, void *state) {
         !tm_accept_matrix(context, "B", call->b, call->n, call->nrhs, TM_ALL, TM_UPDATED, &b) ||
         !tm_accept_same_type(context, a, b) || !tm_accept_pointer(context, "info", call->info))
         return;
-    size_t before = context->workspace.used[TM_DEVICE_MEMORY];
+    size_t before = tm_workspace_bytes(&context->workspace, TM_DEVICE_MEMORY);
     call->scaled = tm_scaled_plan(context, a, part, form != PLAIN, call->nrhs + 1);
     tm_low_factors_plan(context, &call->factors, &call->scaled, call->finest);
     call->refinement = tm_refinement_plan(context, &call->scaled, b, form == TRANSPOSED);
-    if (!is_insisted(context) && (double)(context->workspace.used[TM_DEVICE_MEMORY] - before) >
-                                     allowed_bytes(context, a, call->factors.copy.moved))
+    size_t taken = tm_workspace_bytes(&context->workspace, TM_DEVICE_MEMORY) - before;
+    if (!is_insisted(context) &&
+        (double)taken > allowed_bytes(context, a, call->factors.copy.moved))
         tm_fail(&context->failure, TILEMARK_OUT_OF_MEMORY, "the copy would take too much memory");
 }
 
@@ -169,7 +169,8 @@ static tilemark_status prepare_to_solve(tm_context *context, const mixed_call *c
     tilemark_status status = solve_in_double(context, call);
     context->settings.dry_run = dry_run;
     size_t bytes[TM_MEMORIES];
-    memcpy(bytes, context->workspace.used, sizeof bytes);
+    for (int memory = 0; memory < TM_MEMORIES; memory++)
+        bytes[memory] = tm_workspace_bytes(&context->workspace, memory);
     return status == TILEMARK_OK ? tm_call(context, take_bytes, do_nothing, bytes, NULL) : status;
 }
 
