@@ -1,5 +1,6 @@
 /* The kernels of divide and conquer on the CPU. */
 #include "kernels/cpu/cpu.h"
+#include "kernels/cpu/vector.h"
 
 #include <string.h>
 
@@ -8,7 +9,7 @@ typedef struct {
     int lane, lanes;
 } tm_team;
 
-#define TM_TEAM static inline __attribute__((always_inline))
+#define TM_TEAM INLINED
 #define PRAGMA(text) _Pragma(#text)
 #define TM_LOOP(clauses) PRAGMA(omp simd clauses)
 
@@ -27,12 +28,6 @@ TM_TEAM double inverse_of(double x) {
 }
 
 #include "kernels/dense/tridiagonal_secular.h"
-
-#if defined(__x86_64__) && defined(__GLIBC__)
-#define WIDE_VECTORS __attribute__((target_clones("avx2", "default")))
-#else
-#define WIDE_VECTORS
-#endif
 
 enum { WORTH_THREADS = 1 << 15, ROWS_AT_ONCE = 64 };
 
@@ -73,7 +68,7 @@ static void deflate(tm_device *device, tm_queue queue, const tm_level *level) {
     }
 }
 
-WIDE_VECTORS static void secular_slot(const tm_level *level, tm_secular_step step, int32_t slot) {
+FOR_EACH_CPU static void secular_slot(const tm_level *level, tm_secular_step step, int32_t slot) {
     tm_secular_slot((tm_team){0, 1}, level, step, slot);
 }
 
@@ -135,7 +130,7 @@ static void gather(tm_device *device, tm_queue queue, const tm_level *level,
     }
 }
 
-WIDE_VECTORS static void form_column(const tm_level *level, const tm_half *half, int64_t slot,
+FOR_EACH_CPU static void form_column(const tm_level *level, const tm_half *half, int64_t slot,
                                      tm_view u) {
     const int32_t *members = half->members;
     const double *z = level->exact_z;

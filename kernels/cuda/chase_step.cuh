@@ -5,7 +5,7 @@
 #define TM_CHASE_STEP_CUH
 
 #include "kernels/cuda/chase.cuh"
-#include "kernels/cuda/lu_mailbox.cuh"
+#include "kernels/cuda/letter.cuh"
 
 /* A thread has every SIDE-th row and column. When one warp works alone, a lane has TWO places. */
 enum { SIDE = 16, THREADS = SIDE * SIDE, EACH = WIDTH / SIDE, TWO = WIDTH / WARP };

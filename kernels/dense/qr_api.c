@@ -1,8 +1,8 @@
 /* tilemark_geqrf, tilemark_ormqr and tilemark_geqrs. */
 #include "kernels/core/arguments.h"
+#include "kernels/core/number.h"
 #include "kernels/core/ops.h"
 #include "kernels/dense/qr.h"
-#include "kernels/dense/qr_entries.h"
 #include "kernels/dense/triangular.h"
 #include "kernels/dist/collectives.h"
 

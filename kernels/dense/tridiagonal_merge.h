@@ -4,7 +4,7 @@
 #ifndef TM_TRIDIAGONAL_MERGE_H
 #define TM_TRIDIAGONAL_MERGE_H
 
-#include "kernels/dense/qr_entries.h"
+#include "kernels/core/number.h"
 #include "kernels/dense/tridiagonal_kernels.h"
 
 #include <math.h>
