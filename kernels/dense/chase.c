@@ -3,6 +3,8 @@
 #include "kernels/core/ops.h"
 #include "kernels/dist/collectives.h"
 
+#include <string.h>
+
 /* A batch's groups are applied at the same time, but each rank needs room for two batches. */
 enum { LARGEST_BATCH = 4, BATCHES_PER_RANK = 4 };
 
@@ -30,6 +32,8 @@ tm_chase tm_chase_plan(tm_context *context, tilemark_type type, int64_t n, int64
         .share = {NULL, type, n, kernels->width, kernels->slab, 1, ranks, rank},
         .scratch = tm_take(context, TM_DEVICE_MEMORY, kernels->scratch_bytes(type, n), 1),
     };
+    if (ranks > 1)
+        plan.on_host = tm_take(context, TM_HOST_MEMORY, 4 * n, sizeof(double));
     if (vectors == 0 || n == 0)
         return plan;
     tm_chase_share *share = &plan.share;
@@ -48,9 +52,32 @@ tm_chase tm_chase_plan(tm_context *context, tilemark_type type, int64_t n, int64
     return plan;
 }
 
+/* T depends so strongly on rounding that the reflectors of two ranks fit together only if all their
+ * bits do. Even in a call that fails, the next stage needs one T to stay within its arrays. */
+static void hold_to_rank_0(tm_context *context, const tm_chase *plan, double *d, double *e) {
+    int64_t n = plan->share.n;
+    int64_t bytes = n * (int64_t)sizeof *d;
+    double *mine = plan->on_host;
+    double *of_rank_0 = context->grid.rank == 0 ? mine : mine + 2 * n;
+    tm_move(context, TM_AHEAD, mine, d, bytes);
+    tm_move(context, TM_AHEAD, mine + n, e, bytes);
+    tm_finish(context, TM_AHEAD);
+    tm_host_broadcast(context, TM_GRID, 0, of_rank_0, 2 * bytes);
+    if (memcmp(mine, of_rank_0, 2 * bytes) == 0)
+        return;
+    tm_fail(&context->failure, TILEMARK_FAILED,
+            "its tridiagonal matrix differs from rank 0's: the eigensolver needs the same model of "
+            "device, build and rounding mode on every rank");
+    tm_move(context, TM_AHEAD, d, of_rank_0, bytes);
+    tm_move(context, TM_AHEAD, e, of_rank_0 + n, bytes);
+}
+
 void tm_chase_run(tm_context *context, const tm_chase *plan, double *d, double *e) {
-    if (plan->share.n > 0)
-        TM_KERNEL(context, TM_AHEAD, chase, chase, plan->band, plan->share, plan->scratch, d, e);
+    if (plan->share.n == 0)
+        return;
+    TM_KERNEL(context, TM_AHEAD, chase, chase, plan->band, plan->share, plan->scratch, d, e);
+    if (context->grid.size > 1)
+        hold_to_rank_0(context, plan, d, e);
 }
 
 /* The last sweep acts first. Each batch travels while the one before it is applied. */

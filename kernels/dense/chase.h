@@ -14,6 +14,7 @@ typedef struct {
     tm_chase_share share;
     void *scratch;
     void *received[2]; /* other ranks' batches */
+    double *on_host;   /* this rank's T, and rank 0's */
 } tm_chase;
 
 /* `vectors` is the same on every rank, and 0 if Q is not needed. */
@@ -21,7 +22,8 @@ tm_chase tm_chase_plan(tm_context *context, tilemark_type type, int64_t n, int64
 
 /* Both are collective. They follow what TM_AHEAD holds, and TM_AHEAD follows all of them. */
 
-/* T's diagonal and subdiagonal go to d and e: n doubles each, in device memory. */
+/* T's diagonal and subdiagonal go to d and e: n doubles each, in device memory. The call fails
+ * unless all ranks find the same bits. */
 void tm_chase_run(tm_context *context, const tm_chase *plan, double *d, double *e);
 /* Z = Q Z, where Z has all n rows of this rank's columns, and may have no columns. */
 void tm_chase_apply(tm_context *context, const tm_chase *plan, tm_view z);
