@@ -3,7 +3,7 @@
 #include "kernels/core/ops.h"
 #include "kernels/dist/collectives.h"
 
-enum { MESSAGE_ENTRIES = 1 << 23, NARROWEST_SLAB = 64, SLABS = 8 };
+enum { MESSAGE_ENTRIES = 1 << 23, NARROWEST_SLAB = 64, MESSAGES_IN_SHARE = 8, FEWEST_SLABS = 16 };
 
 tm_axis tm_work_axis(tm_axis axis, int64_t tile) {
     return tm_axis_tiled(axis, axis.size, tile, tm_owner(axis, 0));
@@ -38,13 +38,36 @@ int64_t tm_work_tile(tm_context *context, tm_matrix a, int64_t smallest, int64_t
     return tile;
 }
 
+/* Of so many consecutive indices, the most that two ranks can share, one under each axis. */
+static int64_t most_shared(tm_axis a, tm_axis b, int64_t length) {
+    return tm_min(tm_owned_below(tm_axis_of(a, 0), length),
+                  tm_owned_below(tm_axis_of(b, 0), length));
+}
+
+/* The most consecutive indices of which no process has more than `count`. */
+static int64_t longest_with(tm_axis axis, int64_t count) {
+    return count / axis.tile * axis.tile * axis.procs + count % axis.tile;
+}
+
+/* Narrow enough to bound the messages, and to follow the edge of a triangle. Every slab costs an
+ * exchange with each rank, and one that spans few processes leaves the others idle. */
+static int64_t slab_for(const tm_context *context, tm_matrix a, tm_matrix b) {
+    int64_t height = most_shared(a.rows, b.rows, a.rows.size);
+    int64_t share = tm_ceil_div(a.rows.size * a.cols.size, context->grid.size);
+    int64_t width = tm_min(tm_ceil_div(MESSAGE_ENTRIES, height),
+                           tm_max(NARROWEST_SLAB, tm_ceil_div(share, MESSAGES_IN_SHARE * height)));
+    int64_t spread = tm_max(longest_with(a.cols, width), longest_with(b.cols, width));
+    return tm_max(width, tm_min(spread, tm_ceil_div(a.cols.size, FEWEST_SLABS)));
+}
+
 /* Takes the shared scratch from *bytes on. */
 static tm_end plan_end(tm_context *context, tm_matrix mine, tm_matrix other, int64_t slab,
                        int64_t *bytes) {
     tm_end end = {.matrix = mine, .message = *bytes};
     end.rows = tm_route_plan(context, mine.rows, other.rows);
     end.cols = tm_route_plan(context, mine.cols, other.cols);
-    int64_t entries = mine.local.rows * tm_min(slab, mine.local.cols);
+    int64_t entries = tm_min(mine.local.rows, most_shared(mine.rows, other.rows, mine.rows.size)) *
+                      tm_min(mine.local.cols, most_shared(mine.cols, other.cols, slab));
     *bytes += tm_round_up(entries * tm_type_size(mine.local.type), TM_PACKED_ALIGNMENT);
     return end;
 }
@@ -55,11 +78,7 @@ tm_operand tm_operand_copy_plan(tm_context *context, tm_matrix given, tm_matrix 
     if (tm_same_layout(given, work))
         return operand;
     context->report.redistributed = 1;
-    /* Narrow enough to bound the messages, and to follow the edge of a triangle. */
-    int64_t down = tm_min(work.rows.procs, given.rows.procs);
-    int64_t of_a_share = tm_ceil_div(work.cols.size * down, (int64_t)SLABS * context->grid.size);
-    operand.slab = tm_min(tm_ceil_div(MESSAGE_ENTRIES, tm_ceil_div(work.rows.size, down)),
-                          tm_max(NARROWEST_SLAB, of_a_share));
+    operand.slab = slab_for(context, given, work);
     int64_t bytes = 0;
     operand.caller = plan_end(context, given, work, operand.slab, &bytes);
     operand.copy = plan_end(context, work, given, operand.slab, &bytes);
