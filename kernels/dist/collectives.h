@@ -15,6 +15,14 @@ void tm_sum(tm_context *context, tm_scope scope, tm_view data);
 void tm_exchange(tm_context *context, tm_scope scope, int to, tm_view send, int from,
                  tm_view receive);
 
+static inline void tm_send(tm_context *context, tm_scope scope, int to, tm_view data) {
+    tm_exchange(context, scope, to, data, to, tm_cols(data, 0, 0));
+}
+
+static inline void tm_receive(tm_context *context, tm_scope scope, int from, tm_view data) {
+    tm_exchange(context, scope, from, tm_cols(data, 0, 0), from, data);
+}
+
 /* On host data, at once. */
 void tm_host_broadcast(tm_context *context, tm_scope scope, int root, void *data, int64_t bytes);
 void tm_host_minimum(tm_context *context, int64_t *values, int count);
