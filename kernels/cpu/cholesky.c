@@ -33,11 +33,6 @@ static void factor_panel(tm_device *device, tm_queue queue, tm_panel_work panel,
     solve_panel(device, queue, panel, l11);
 }
 
-/* The first local row on or below the diagonal in a local column. */
-static int64_t top_of(tm_matrix c, int64_t col) {
-    return tm_local(c.rows, tm_global(c.cols, col));
-}
-
 static void multiply(const tm_cpu_product *p, tm_range rows, tm_range cols, double beta,
                      tm_view into) {
     tm_cpu_gemm(p->alpha, tm_rows(p->a, rows.first, rows.end), tm_cols(p->b, cols.first, cols.end),
@@ -49,7 +44,7 @@ static void update_edge(const tm_cpu_product *p, tm_range rows, tm_range cols) {
     tm_view product = tm_view_of(buffer, p->a.type, tm_length(rows), tm_length(cols), EDGE);
     multiply(p, rows, cols, 0, product);
     for (int64_t j = cols.first; j < cols.end; j++) {
-        int64_t top = tm_min(tm_max(top_of(p->c, j), rows.first), rows.end);
+        int64_t top = tm_min(tm_max(tm_top_of(&p->c, j), rows.first), rows.end);
         tm_view from = tm_block(product, tm_span(top - rows.first, product.rows),
                                 tm_span(j - cols.first, j - cols.first + 1));
         tm_cpu_copy(tm_whole(tm_block(p->c.local, tm_span(top, rows.end), tm_span(j, j + 1))),
@@ -59,8 +54,8 @@ static void update_edge(const tm_cpu_product *p, tm_range rows, tm_range cols) {
 
 /* One GEMM for the rows above `end` that are whole, then the two halves of what is left. */
 static void update_stairs(const tm_cpu_product *p, tm_range cols, int64_t end) {
-    int64_t top = top_of(p->c, cols.first);
-    int64_t whole = tm_min(top_of(p->c, cols.end - 1) + 1, end);
+    int64_t top = tm_top_of(&p->c, cols.first);
+    int64_t whole = tm_min(tm_top_of(&p->c, cols.end - 1) + 1, end);
     if (top >= end)
         return;
     multiply(p, tm_span(whole, end), cols, 1, tm_block(p->c.local, tm_span(whole, end), cols));

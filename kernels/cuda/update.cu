@@ -15,12 +15,6 @@ struct Bands {
     int top_tile[MOST_BANDS], first_block[MOST_BANDS];
 };
 
-/* The first local row on or below the diagonal in a local column. */
-TM_SHARED int64_t top_of(const tm_matrix &c, int64_t col) {
-    int64_t global = tm_global(c.cols, col);
-    return c.rows.procs == 1 ? global : tm_local(c.rows, global);
-}
-
 template <typename T, typename Product, typename Wanted>
 TM_INLINE void subtract_product(const tm_strided &c, Product &product, Wanted wanted) {
     /* Doubles are added where they lie, so nothing waits for C. That would flush subnormal floats.
@@ -66,7 +60,7 @@ static __global__ void __launch_bounds__(Product::THREADS, 256 / Product::THREAD
     int j = (band * bands.tiles_across + block % bands.tiles_across) * width;
     int rows = min((int)c.local.rows - i, height);
     int my_col = j + threadIdx.x % width;
-    top[threadIdx.x] = my_col < c.local.cols ? (int)top_of(c, my_col) - i : INT_MAX;
+    top[threadIdx.x] = my_col < c.local.cols ? (int)tm_top_of(&c, my_col) - i : INT_MAX;
     if (!__syncthreads_or(top[threadIdx.x] < rows))
         return;
     bool whole = __syncthreads_and(top[threadIdx.x] <= 0) && rows == height;
@@ -99,7 +93,7 @@ static void launch_update(tm_device *device, tm_queue queue, tm_matrix c, tm_vie
     bands.count = tm_ceil_div(tiles_across, bands.tiles_across);
     int64_t blocks = 0;
     for (int band = 0; band < bands.count; band++) {
-        bands.top_tile[band] = top_of(c, (int64_t)band * bands.tiles_across * width) / height;
+        bands.top_tile[band] = tm_top_of(&c, (int64_t)band * bands.tiles_across * width) / height;
         bands.first_block[band] = blocks;
         blocks += (tiles_down - bands.top_tile[band]) * bands.tiles_across;
     }
