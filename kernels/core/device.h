@@ -47,6 +47,7 @@ typedef struct {
     void (*new_id)(tm_device *device, char id[TM_LINK_ID_BYTES]);
     void *(*open)(tm_device *device, const char id[TM_LINK_ID_BYTES], int size, int rank);
     void (*run)(tm_device *device, void *link, const tm_transfer *transfer);
+    bool (*is_busy)(tm_device *device, tm_queue queue); /* false after a failure too */
     void (*close)(void *link);
 } tm_link_ops;
 

@@ -1,5 +1,7 @@
 #include "kernels/core/ops.h"
 
+#include <sched.h>
+
 void tm_after(tm_context *context, tm_queue waiter, tm_queue other) {
     context->device->ops->after(context->device, waiter, other);
 }
@@ -10,6 +12,12 @@ void tm_join(tm_context *context) {
 }
 
 void tm_finish(tm_context *context, tm_queue queue) {
+    /* The queue may wait for a rank that is still in MPI, and needs this one to call MPI too. */
+    const tm_group *all = &context->grid.group[TM_GRID];
+    while (all->link && context->device->ops->link->is_busy(context->device, queue)) {
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, all->comm, &(int){0}, MPI_STATUS_IGNORE);
+        sched_yield();
+    }
     context->device->ops->finish(context->device, queue);
 }
 

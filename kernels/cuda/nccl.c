@@ -46,9 +46,16 @@ static void run(tm_device *device, void *link, const tm_transfer *t) {
     }
 }
 
+static bool is_busy(tm_device *device, tm_queue queue) {
+    if (cudaStreamQuery(tm_cuda_stream(device, queue)) != cudaErrorNotReady)
+        return false;
+    cudaGetLastError(); /* "not ready" is no error for the caller to find */
+    return true;
+}
+
 static void close_link(void *link) {
     ncclCommDestroy(link);
 }
 
-const tm_link_ops tm_nccl_link = {new_id, open_link, run, close_link};
+const tm_link_ops tm_nccl_link = {new_id, open_link, run, is_busy, close_link};
 #endif
