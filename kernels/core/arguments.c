@@ -86,7 +86,7 @@ static bool accept_data(tm_context *context, const char *name, const tilemark_ma
         return REFUSE("the data of %s is NULL", name);
     return !device->ops->is_in || device->ops->is_in(device, given->memory, given->data) ||
            REFUSE("the data of %s is not in %s memory, as its member `memory` says", name,
-                  given->memory == TILEMARK_HOST_MEMORY ? "host" : "device");
+                  given->memory == TILEMARK_HOST_MEMORY ? "host" : "its context's device");
 }
 
 bool tm_accept_matrix(tm_context *context, const char *name, const tilemark_matrix *given,

@@ -65,6 +65,8 @@ static bool is_in(tm_device *device, tilemark_memory memory, const void *array) 
         return false;
     if (memory == TILEMARK_HOST_MEMORY)
         return found.type != cudaMemoryTypeDevice;
+    if (found.type == cudaMemoryTypeDevice)
+        return found.device == tm_cuda_of(device)->gpu;
     int reaches_pageable = 0;
     if (found.type == cudaMemoryTypeUnregistered)
         cudaDeviceGetAttribute(&reaches_pageable, cudaDevAttrPageableMemoryAccess,

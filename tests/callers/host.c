@@ -159,7 +159,7 @@ static void host_memory_is_not_taken_for_a_gpus(void) {
         TILEMARK_OK) /* on a machine where it can */
         EXPECT(tilemark_potrf(context[IN_PLACE], 'L', 9, &a.way[IN_PLACE], &info) == TILEMARK_OK);
     else
-        EXPECT(strstr(tilemark_message(context[STAGED]), "not in device memory"));
+        EXPECT(strstr(tilemark_message(context[STAGED]), "its context's device memory"));
     EXPECT(are_alike(a));
 }
 
