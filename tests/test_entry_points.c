@@ -125,10 +125,11 @@ static void scalapacks_cholesky_tests_pass(void **state) {
                       (const char *[]){"potrf", "potrs", NULL});
 }
 
-/* The same line would add thousands of solves here. */
+/* Here that line adds thousands of solves, too many for ranks that share a GPU. */
 static void scalapacks_lu_tests_pass(void **state) {
     (void)state;
-    expect_passes("lu", "LU.dat", "s/^T\\s/F /", (const char *[]){"getrf", "getrs", NULL});
+    expect_passes("lu", "LU.dat", on_gpu() ? "s/^T\\s/F /" : "",
+                  (const char *[]){"getrf", "getrs", NULL});
 }
 
 /* Of the six factorizations that the program knows, only QR is ours. */
