@@ -6,6 +6,10 @@
 /* A copy reads a few stored columns at a time, each far enough for the prefetcher to follow. */
 enum { FEW = 16, LONG = 8192, WORTH_THREADS = 1 << 16 };
 
+static bool has_lists(const tm_selection *s) {
+    return s->rows.at || s->cols.at;
+}
+
 static inline int64_t pick(tm_indices list, int64_t k) {
     return list.at ? list.at[k] - list.base : k;
 }

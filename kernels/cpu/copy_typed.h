@@ -1,8 +1,23 @@
 /* The typed half of copy.c. `to` and `a` are stored arrays. */
 
+/* `from` is an adjoint view. */
+static void TYPED(transpose_block)(tm_view to, tm_view from) {
+    for (int64_t j = 0; j < to.cols; j++) {
+        T *restrict target = (T *)to.data + j * to.ld;
+        const T *restrict source = (const T *)from.data + j;
+#pragma GCC unroll 8
+        for (int64_t i = 0; i < to.rows; i++)
+            target[i] = CONJ(source[i * from.ld]);
+    }
+}
+
 static void TYPED(copy_block)(const tm_selection *to, const tm_selection *from, tm_part part,
                               bool add, tm_range rows, tm_range cols) {
     bool adjoint = from->view.adjoint;
+    if (adjoint && part == TM_ALL && !add && !has_lists(to) && !has_lists(from)) {
+        TYPED(transpose_block)(tm_block(to->view, rows, cols), tm_block(from->view, rows, cols));
+        return;
+    }
     int64_t row_step = adjoint ? from->view.ld : 1;
     int64_t col_step = adjoint ? 1 : from->view.ld;
     for (int64_t j = cols.first; j < cols.end; j++) {
@@ -11,6 +26,12 @@ static void TYPED(copy_block)(const tm_selection *to, const tm_selection *from, 
         tm_range down = rows_in_part(rows, part, j);
         if (!adjoint && !add && !to->rows.at && !from->rows.at) {
             memcpy(target + down.first, source + down.first, tm_length(down) * sizeof(T));
+            continue;
+        }
+        if (!adjoint && !to->rows.at && !from->rows.at) {
+#pragma omp simd
+            for (int64_t i = down.first; i < down.end; i++)
+                target[i] += source[i];
             continue;
         }
         for (int64_t i = down.first; i < down.end; i++) {
@@ -25,6 +46,9 @@ static void TYPED(copy_block)(const tm_selection *to, const tm_selection *from, 
 static void TYPED(fill_column)(tm_view a, tm_range rows, int64_t j, double off_diagonal,
                                double diagonal) {
     T *column = (T *)a.data + j * a.ld;
+#pragma omp simd
     for (int64_t i = rows.first; i < rows.end; i++)
-        column[i] = (REAL)(i == j ? diagonal : off_diagonal);
+        column[i] = (REAL)off_diagonal;
+    if (j >= rows.first && j < rows.end)
+        column[j] = (REAL)diagonal;
 }
