@@ -220,6 +220,21 @@ static void the_workspace_is_within_three_quarters(void **state) {
     }
 }
 
+static void a_redistributed_layout_takes_no_second_copy(void **state) {
+    (void)state;
+    for (int k = 0; k < 2; k++) {
+        const launch *run = bench(2,
+                                  "tm-%s --engine mixed --n 1600 --nb 8 --work-tile 16 --matrix "
+                                  "spd --cond 10 --check probe",
+                                  benchmarks[k]);
+        expect_exit(run, 0);
+        json_t *one = record(run, 0);
+        expect_refined(one, "", 7);
+        assert_true(json_is_true(member(one, "notes.redistributed")));
+        assert_true(number(one, "notes.workspace_bytes") <= 0.75 * 8 * 1600 * 1600 / 2);
+    }
+}
+
 static void the_calls_change_only_what_they_should(void **state) {
     (void)state;
     const char *refusals = "1: rank 0: B needs 2 columns from number 1 on, and its array has 1; "
@@ -300,6 +315,7 @@ int main(void) {
     const struct CMUnitTest cpu[] = {
         cmocka_unit_test(seeded_layouts_pass),
         cmocka_unit_test(the_checks_bite),
+        cmocka_unit_test(a_redistributed_layout_takes_no_second_copy),
         cmocka_unit_test(the_record_has_all_the_time_and_no_factor_is_saved),
         cmocka_unit_test(the_calls_change_only_what_they_should),
     };

@@ -20,22 +20,66 @@ static tm_matrix on_one_rank(tm_matrix a, tm_view v) {
         tm_block(v, tm_span(0, tm_local_size(rows)), tm_span(0, tm_local_size(cols))), rows, cols};
 }
 
+typedef struct {
+    tm_range rows, cols;
+} slab;
+
+static slab slab_at(const tm_scaled *s, int number) {
+    int64_t n = s->a.rows.size;
+    tm_range cols = tm_span(n * number / TM_ROUNDED_SLABS, n * (number + 1) / TM_ROUNDED_SLABS);
+    return (slab){tm_span(s->part == TM_LOWER ? cols.first : 0, s->part == TM_UPPER ? cols.end : n),
+                  cols};
+}
+
+static void plan_slabs(tm_context *context, tm_low_factors *f) {
+    tm_matrix a = f->scaled->a;
+    int64_t widest = 0;
+    for (int k = 0; k < TM_ROUNDED_SLABS; k++)
+        widest = tm_max(widest, tm_length(tm_local_range(a.cols, slab_at(f->scaled, k).cols)));
+    tm_view room = tm_take_view(context, f->copy.local.type, a.local.rows, widest);
+    for (int k = 0; k < TM_ROUNDED_SLABS; k++) {
+        slab s = slab_at(f->scaled, k);
+        tm_matrix rounded = tm_submatrix(a, s.rows, s.cols);
+        rounded.local =
+            tm_block(room, tm_span(0, rounded.local.rows), tm_span(0, rounded.local.cols));
+        f->slab[k] = tm_operand_copy_plan(context, rounded, tm_submatrix(f->copy, s.rows, s.cols));
+    }
+}
+
+static void make_copy(tm_context *context, const tm_low_factors *f) {
+    if (!f->moved) {
+        tm_range all = tm_span(0, f->copy.rows.size);
+        tm_scaled_copy(context, f->scaled, all, all, f->scaled->part, f->copy.local);
+        return;
+    }
+    for (int k = 0; k < TM_ROUNDED_SLABS; k++) {
+        slab s = slab_at(f->scaled, k);
+        tm_scaled_copy(context, f->scaled, s.rows, s.cols, TM_ALL, f->slab[k].caller.matrix.local);
+        tm_operand_load(context, &f->slab[k], TM_ALL);
+    }
+}
+
 void tm_low_factors_plan(tm_context *context, tm_low_factors *f, tm_scaled *scaled,
                          tm_precision finest) {
     bool hermitian = scaled->part != TM_ALL;
     tm_matrix a = scaled->a;
     tilemark_type type = tm_is_complex(a.local.type) ? TILEMARK_C : TILEMARK_S;
     *f = (tm_low_factors){.scaled = scaled};
-    a.local = f->rounded = tm_take_view(context, type, a.local.rows, a.local.cols);
+    a.local.type = type;
     int64_t tile = hermitian ? tm_cholesky_tile(context, a) : tm_lu_tile(context, a);
-    f->copy = tm_operand_in_tiles(context, a, tile);
-    a = f->copy.work;
+    a = f->copy =
+        tm_take_matrix(context, type, tm_work_axis(a.rows, tile), tm_work_axis(a.cols, tile));
+    f->moved = !tm_same_layout(scaled->a, a);
+    if (f->moved)
+        plan_slabs(context, f);
     int64_t width = tile;
     const tm_lowering *lowering = NULL;
     if (finest != TM_SINGLE) {
         tm_halving how = halving_for(hermitian);
         how.split = finest == TM_SPLIT;
-        width = tm_lowered_width(context, a, tile, how.split);
+        /* A slab in single precision, and its messages */
+        width =
+            tm_lowered_width(context, a, tile, how.split, f->moved ? 0.75 / TM_ROUNDED_SLABS : 0);
         f->lowering = tm_lowering_plan(context, a, width, how);
         lowering = &f->lowering;
     }
@@ -53,8 +97,7 @@ void tm_low_factors_plan(tm_context *context, tm_low_factors *f, tm_scaled *scal
 
 int64_t tm_low_factor(tm_context *context, tm_low_factors *f, tm_precision precision) {
     f->lowering.how.split = precision == TM_SPLIT;
-    tm_scaled_copy(context, f->scaled, f->rounded);
-    tm_operand_load(context, &f->copy, f->scaled->part);
+    make_copy(context, f);
     if (f->scaled->part != TM_ALL) {
         tm_cholesky_run(context, &f->cholesky);
     } else {
@@ -87,7 +130,7 @@ void tm_low_solve(tm_context *context, const tm_low_factors *f, tm_view r, tm_vi
     if (part == TM_ALL && !adjoint)
         interchange(context, f, false);
     tm_solve_run(context, &f->solve, (tm_triangle[]){first, second}, 2);
-    tm_broadcast(context, TM_GRID, tm_rank_of_entry(f->copy.work, 0, 0), f->vectors);
+    tm_broadcast(context, TM_GRID, tm_rank_of_entry(f->copy, 0, 0), f->vectors);
     if (adjoint)
         interchange(context, f, true);
     tm_rescale(context, z, f->vectors, tm_unscaled, tm_unscaled);

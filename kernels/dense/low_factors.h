@@ -11,10 +11,14 @@
 /* Of the operands of the updates. */
 typedef enum { TM_HALF, TM_SPLIT, TM_SINGLE } tm_precision;
 
+enum { TM_ROUNDED_SLABS = 16 };
+
 typedef struct {
     const tm_scaled *scaled;
-    tm_view rounded; /* in the caller's layout */
-    tm_operand copy;
+    tm_matrix copy; /* in the working layout */
+    /* If that is not the caller's, each slab of columns is rounded in that, and then moved. */
+    bool moved;
+    tm_operand slab[TM_ROUNDED_SLABS];
     tm_lowering lowering;
     tm_cholesky cholesky; /* one of these two is planned */
     tm_lu lu;

@@ -8,7 +8,8 @@ enum { LEAST_RANK = 256, WIDEST = 2048 };
 /* Of the matrix in double. Its copy takes a half, and the vectors of refinement a little. */
 static const double affordable_share = 0.22;
 
-int64_t tm_lowered_width(const tm_context *context, tm_matrix a, int64_t tile, bool split) {
+int64_t tm_lowered_width(const tm_context *context, tm_matrix a, int64_t tile, bool split,
+                         double taken) {
     if (context->settings.work_tile != TILEMARK_TILE_AUTO)
         return tile;
     bool alone = context->grid.size == 1;
@@ -18,7 +19,7 @@ int64_t tm_lowered_width(const tm_context *context, tm_matrix a, int64_t tile, b
     /* For a column of a panel, in bytes for each of the rank's rows, and for each of its columns */
     double down = 2 * left + (alone ? 2 : 4) * size;
     double across = alone ? right : 2 * right + 3 * size;
-    double affordable = affordable_share * 2 * size * (double)a.rows.size /
+    double affordable = (affordable_share - taken) * 2 * size * (double)a.rows.size /
                         (down * a.cols.procs + across * a.rows.procs);
     int64_t widest = tm_max((int64_t)affordable / LEAST_RANK, 1) * LEAST_RANK;
     if (alone)

@@ -12,8 +12,9 @@ typedef struct {
 } tm_lowering;
 
 /* The widest panel of A, up to a tile, that keeps the panels and the room within the memory that a
- * mixed-precision solve may take. */
-int64_t tm_lowered_width(const tm_context *context, tm_matrix a, int64_t tile, bool split);
+ * mixed-precision solve may take, of which a share `taken` of the matrix in double is gone. */
+int64_t tm_lowered_width(const tm_context *context, tm_matrix a, int64_t tile, bool split,
+                         double taken);
 
 /* A is workspace, whose padding may be overwritten. The caller then supplies the room. */
 tm_lowering tm_lowering_plan(const tm_context *context, tm_matrix a, int64_t width, tm_halving how);

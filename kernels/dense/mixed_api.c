@@ -68,12 +68,12 @@ static const char *choose_precisions(const tm_context *context, mixed_call *call
 
 /* ---- The attempt ---- */
 
-/* Three quarters of the rank's part of A, or of an even share. A layout that must be redistributed
- * takes a second copy, as it does in double. */
+/* Three quarters of the rank's part of A, or of an even share. With a layout that must be
+ * redistributed, falling back would take a whole copy. */
 static double allowed_bytes(const tm_context *context, tm_matrix a, bool redistributed) {
     double even = (double)a.rows.size * (double)a.cols.size / context->grid.size;
     double entries = fmax((double)a.local.rows * (double)a.local.cols, even);
-    return (redistributed ? 1.5 : 0.75) * entries * (double)tm_type_size(a.local.type);
+    return (redistributed ? 1 : 0.75) * entries * (double)tm_type_size(a.local.type);
 }
 
 static void plan_attempt(tm_context *context, void *state) {
@@ -97,8 +97,7 @@ static void plan_attempt(tm_context *context, void *state) {
     tm_low_factors_plan(context, &call->factors, &call->scaled, call->finest);
     call->refinement = tm_refinement_plan(context, &call->scaled, b, form == TRANSPOSED);
     size_t taken = tm_workspace_bytes(&context->workspace, TM_DEVICE_MEMORY) - before;
-    if (!is_insisted(context) &&
-        (double)taken > allowed_bytes(context, a, call->factors.copy.moved))
+    if (!is_insisted(context) && (double)taken > allowed_bytes(context, a, call->factors.moved))
         tm_fail(&context->failure, TILEMARK_OUT_OF_MEMORY, "the copy would take too much memory");
 }
 

@@ -31,11 +31,14 @@ void tm_rescale(tm_context *context, tm_view to, tm_view from, tm_scales rows, t
               cols);
 }
 
-void tm_scaled_copy(tm_context *context, const tm_scaled *s, tm_view to) {
+void tm_scaled_copy(tm_context *context, const tm_scaled *s, tm_range rows, tm_range cols,
+                    tm_part part, tm_view to) {
     if (!tm_is_empty(to))
-        TM_KERNEL(context, TM_AHEAD, mixed, rescale, to, s->a, s->part,
-                  (tm_scales){s->scales[TM_BY_ROWS], s->global[TM_BY_ROWS]},
-                  (tm_scales){s->scales[TM_BY_COLS], s->global[TM_BY_COLS]});
+        TM_KERNEL(context, TM_AHEAD, mixed, rescale, to, tm_submatrix(s->a, rows, cols), part,
+                  (tm_scales){s->scales[TM_BY_ROWS],
+                              s->global[TM_BY_ROWS] + tm_local(s->a.rows, rows.first)},
+                  (tm_scales){s->scales[TM_BY_COLS],
+                              s->global[TM_BY_COLS] + tm_local(s->a.cols, cols.first)});
 }
 
 static tm_selection mine_of(const tm_scaled *s, int side, tm_view whole) {

@@ -30,8 +30,10 @@ static inline tm_scales tm_scales_of(const tm_scaled *s, int side) {
     return (tm_scales){s->scales[side != s->adjoint], NULL};
 }
 
-/* Rounds diag(r) A diag(c), or for op(A) = A' the adjoint of S, into an array of A's layout. */
-void tm_scaled_copy(tm_context *context, const tm_scaled *s, tm_view to);
+/* Rounds a part of a block of diag(r) A diag(c), which for op(A) = A' is the adjoint of S, into an
+ * array of the block's layout. */
+void tm_scaled_copy(tm_context *context, const tm_scaled *s, tm_range rows, tm_range cols,
+                    tm_part part, tm_view to);
 
 /* Y = S X, and abs(S) abs(X) unless `magnitudes` is empty. */
 void tm_scaled_product(tm_context *context, const tm_scaled *s, tm_view x, tm_view y,
