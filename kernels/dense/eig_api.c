@@ -84,9 +84,9 @@ static bool accept(tm_context *context, const eig_call *call, tm_matrix *a, tm_m
 
 static void plan_eig(tm_context *context, void *state) {
     eig_call *call = state;
-    tm_matrix a;
-    tm_matrix b;
-    tm_matrix z;
+    tm_matrix a = {0};
+    tm_matrix b = {0};
+    tm_matrix z = {0};
     if (!accept(context, call, &a, &b, &z) || call->n == 0)
         return;
     call->handed_over = library_is_faster(context, a.local.type, call->n);

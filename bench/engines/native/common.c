@@ -16,7 +16,7 @@ static kept_context *kept;
 
 /* Over the phases of the current repetition so far. */
 static struct {
-    int64_t bytes_sent, messages_sent, fallbacks;
+    int64_t bytes_sent, messages_sent, fallbacks, workspace_bytes;
     bool redistributed;
 } tally;
 
@@ -105,11 +105,15 @@ tm_outcome tm_native_collect(tm_job *job) {
     tally.messages_sent += report.messages_sent;
     tally.fallbacks += report.fallbacks;
     tally.redistributed |= report.redistributed;
-    int64_t most[] = {tally.bytes_sent, tally.messages_sent, tally.fallbacks};
+    /* A plan also counts the fallback of a mixed solve, which may not have been needed. */
+    tally.workspace_bytes = tm_max(tally.workspace_bytes, report.workspace_bytes);
+    int64_t most[] = {tally.bytes_sent, tally.messages_sent, tally.fallbacks,
+                      tally.workspace_bytes};
     tm_allreduce(job->comm, most, TM_COUNT(most), MPI_INT64_T, MPI_MAX);
     tm_note(job, "bytes_sent", json_integer(most[0]));
     tm_note(job, "messages_sent", json_integer(most[1]));
     tm_note(job, "fallbacks", json_integer(most[2]));
+    tm_note(job, "workspace_bytes", json_integer(most[3]));
     tm_note(job, "redistributed", json_boolean(tally.redistributed));
     return TM_DONE;
 }
