@@ -46,7 +46,7 @@ static tm_problem describe(const tm_case *c) {
     a.kept = true;
     b.kept = c->generalized;
     tm_array_spec w = {.output_name = "W",
-                       .type = tm_is_single(c->element) ? TILEMARK_S : TILEMARK_D,
+                       .type = tm_real_type(c->element),
                        .rows = c->n,
                        .cols = 1,
                        .unsaved_rows = c->n - c->values,

@@ -72,12 +72,10 @@ static void scale(tm_context *context, tm_matrix a, int exponent, double of_diag
 
 static bool factor_b(tm_context *context, const tm_standard *plan) {
     tm_cholesky_run(context, &plan->cholesky);
-    tm_finish(context, TM_AHEAD);
-    int64_t first = *context->info ? *context->info : INT64_MAX;
-    tm_host_minimum(context, &first, 1);
-    if (first != INT64_MAX)
+    int64_t first = tm_take_info(context);
+    if (first != 0)
         *context->info = plan->b.work.rows.size + first;
-    return first == INT64_MAX;
+    return first == 0;
 }
 
 /* C = L \ (L \ A)', from A's lower triangle with half its diagonal. */

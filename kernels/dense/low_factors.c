@@ -104,11 +104,7 @@ int64_t tm_low_factor(tm_context *context, tm_low_factors *f, tm_precision preci
         tm_lu_run(context, &f->lu);
         tm_list_moves(context, &f->lu.swaps, tm_span(0, f->lu.steps));
     }
-    tm_finish(context, TM_AHEAD);
-    int64_t info = *context->info ? *context->info : INT64_MAX;
-    *context->info = 0; /* only the factorization in double decides on a breakdown */
-    tm_host_minimum(context, &info, 1);
-    return info == INT64_MAX ? 0 : info;
+    return tm_take_info(context); /* only the factorization in double decides on a breakdown */
 }
 
 static void interchange(tm_context *context, const tm_low_factors *f, bool undo) {

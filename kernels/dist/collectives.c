@@ -24,6 +24,14 @@ void tm_host_minimum(tm_context *context, int64_t *values, int count) {
     TM_MPI(context, tm_allreduce(comm, values, count, MPI_INT64_T, MPI_MIN));
 }
 
+int64_t tm_take_info(tm_context *context) {
+    tm_finish(context, TM_AHEAD);
+    int64_t least = *context->info ? *context->info : INT64_MAX;
+    *context->info = 0;
+    tm_host_minimum(context, &least, 1);
+    return least == INT64_MAX ? 0 : least;
+}
+
 /* The CPU device does its bulk work here, a slice between polls: that is its look-ahead. */
 static void work_until_done(tm_context *context, MPI_Request *request) {
     for (int done = 0; TM_MPI(context, MPI_Test(request, &done, MPI_STATUS_IGNORE)) && !done;)

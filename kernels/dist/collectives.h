@@ -26,6 +26,9 @@ static inline void tm_receive(tm_context *context, tm_scope scope, int from, tm_
 /* On host data, at once. */
 void tm_host_broadcast(tm_context *context, tm_scope scope, int root, void *data, int64_t bytes);
 void tm_host_minimum(tm_context *context, int64_t *values, int count);
+/* Waits for TM_AHEAD. Returns the least nonzero info of any rank, or 0, and clears the context's.
+ */
+int64_t tm_take_info(tm_context *context);
 
 /* Records an MPI error as the context's failure. */
 #define TM_MPI(context, call) tm_mpi_succeeded(context, call, #call)

@@ -133,7 +133,7 @@ static void heevd(tm_routine *routine, HEEVD_PARAMETERS) {
         ((void (*)(HEEVD_PARAMETERS, size_t, size_t))routine->real)(HEEVD_ARGUMENTS, 1, 1);
     } else if (mine.known) {
         tm_tell_size(work, routine->type, least_work);
-        tm_tell_size(rwork, tm_is_single(routine->type) ? TILEMARK_S : TILEMARK_D, least_rwork);
+        tm_tell_size(rwork, tm_real_type(routine->type), least_rwork);
         *iwork = (int)least_iwork(&r);
     }
 }
