@@ -111,6 +111,61 @@ static void each_engine_is_set_against_the_fastest_other(void **state) {
     expect_text(line_with(out, "1500.000"), "0.67x native on the gpu");
 }
 
+static const char *peer(const char *engine, double factor, double solve, const char *members) {
+    return made_up("'engine': '%s', 'phases': {'factor': {'median': %g, 'gflops': 1}, 'solve': "
+                   "{'median': %g, 'gflops': 1}, 'total': {'median': %g, 'gflops': 1}}, %s",
+                   engine, factor, solve, factor + solve, members);
+}
+
+static void expect_gaps(const char *file, const char *option, const char *lines) {
+    const char *out =
+        shell("%s --brief %s %s | tr -s ' '", built("bin/tm-report"), option, file)->out;
+    expect_text(out, text(" peer case\n%s\n", lines));
+}
+
+static void gaps_set_each_layout_against_the_fastest_peer_of_each_phase(void **state) {
+    (void)state;
+    const char *file = file_of(
+        "in", made_up("%s", taking(1)), made_up("'params': {'ia': 3}, %s", taking(4)),
+        made_up("'params': {'nb': 8}, 'status': 'fail', %s", taking(9)),
+        made_up("'params': {'check': 'none'}, 'status': 'unchecked', %s", taking(9)),
+        peer("cusolver", 1.5, 1, "'params': {'nb': 1000}"), peer("cusolvermp", 3, 0.2, "'info': 0"),
+        peer("failed", 0.1, 0.1, "'status': 'fail'"), peer("lapack", 0.1, 0.1, "'device': 'cpu'"),
+        peer("larger", 0.1, 0.1, "'params': {'ranks': 2}"),
+        peer("host", 0.1, 0.1, "'params': {'memory': 'host'}"),
+        peer("other", 0.1, 0.1, "'params': {'n': 999}"));
+    const char *name =
+        "cholesky native gpu matrix=spd type=d n=1000 grid=1x1 nb=64 check=full ranks=1";
+    const char *worst = text(" 0.200 solve 1000.000 200.000 cusolvermp %s ia=3\n", name);
+    expect_gaps(file, "--gaps",
+                text("%s 0.500 factor 3000.000 1500.000 cusolver %s ia=3\n"
+                     " 0.800 solve 250.000 200.000 cusolvermp %s\n"
+                     "4 comparisons, 3 under 1; geometric mean 0.632 of all, 0.431 of those under.",
+                     worst, name, name));
+    expect_gaps(
+        file, "--gaps=0.5",
+        text("%s4 comparisons, 1 under 0.5; geometric mean 0.632 of all, 0.200 of those under.",
+             worst));
+    expect_gaps(file_of("in", made_up("%s", taking(1))), "--gaps", "0 comparisons, 0 under 1.");
+    expect_refusal(report(file, "--gaps=fast"), "--gaps: \"fast\" is not a number");
+}
+
+static void gaps_of_one_call_are_of_its_total(void **state) {
+    (void)state;
+    const char *format = "'bench': '%s', 'engine': '%s', 'phases': {'solve': {'median': %g}, "
+                         "'total': {'median': %g, 'gflops': 1}}";
+    const char *file = file_of(
+        "in", made_up(format, "eig", "native", 1.0, 2.0),
+        made_up(format, "eig", "cusolver", 0.1, 1.0), made_up(format, "lu", "mixed", 0.0, 8.0),
+        made_up(format, "lu", "cusolver-irs", 0.0, 3.0), peer("native", 0.5, 0.5, "'bench': 'lu'"),
+        peer("cusolver", 1, 1, "'bench': 'lu'"));
+    const char *out = report(file, "--brief --gaps=9")->out;
+    expect_text(line_with(out, "eig native"), "0.500 total");
+    expect_text(line_with(out, "lu mixed"), "0.250 total");
+    expect_text(line_with(out, "cusolver-irs"), "3.000 total");
+    expect_text(out, "5 comparisons, 5 under 9");
+}
+
 static void one_slow_gpu_in_64_is_named(void **state) {
     (void)state;
     double gflops[65] = {0};
@@ -240,6 +295,8 @@ int main(void) {
         cmocka_unit_test(a_command_has_the_whole_sequence_and_the_plug_in),
         cmocka_unit_test(the_best_grid_and_tile_is_the_fastest_that_passed),
         cmocka_unit_test(each_engine_is_set_against_the_fastest_other),
+        cmocka_unit_test(gaps_set_each_layout_against_the_fastest_peer_of_each_phase),
+        cmocka_unit_test(gaps_of_one_call_are_of_its_total),
         cmocka_unit_test(one_slow_gpu_in_64_is_named),
         cmocka_unit_test(nothing_run_is_not_a_pass),
         cmocka_unit_test(csv_has_every_column_of_every_benchmark),

@@ -47,26 +47,37 @@ static const char *spelled(const tm_field *param) {
     return param->text;
 }
 
-static void list_params(FILE *out, const tm_entry *entry, bool problem_only) {
+static const char *name_with(const char *start, const tm_entry *entry,
+                             bool (*wanted)(const tm_field *)) {
+    draft d;
+    fputs(start, begin(&d));
     for (int k = 0; k < entry->params.count; k++) {
         const tm_field *param = entry->params.at[k];
-        if ((!problem_only || param->is_part_of_problem) && !goes_without_saying(entry, param))
-            fprintf(out, " %s=%s", param->name, spelled(param));
+        if ((!wanted || wanted(param)) && !goes_without_saying(entry, param))
+            fprintf(d.stream, " %s=%s", param->name, spelled(param));
     }
+    return finish(&d);
+}
+
+static bool is_of_problem(const tm_field *param) {
+    return param->is_part_of_problem;
+}
+
+static bool is_of_problem_and_no_offset(const tm_field *param) {
+    return param->is_part_of_problem && !tm_word_in("ia,ja,ib,jb,iz,jz", param->name);
 }
 
 const char *tm_problem_name(const tm_entry *entry) {
-    draft d;
-    fputs(entry->bench, begin(&d));
-    list_params(d.stream, entry, true);
-    return finish(&d);
+    return name_with(entry->bench, entry, is_of_problem);
+}
+
+const char *tm_problem_name_without_offsets(const tm_entry *entry) {
+    return name_with(entry->bench, entry, is_of_problem_and_no_offset);
 }
 
 const char *tm_case_name(const tm_entry *entry) {
-    draft d;
-    fprintf(begin(&d), "%s %s %s", entry->bench, entry->engine, entry->device);
-    list_params(d.stream, entry, false);
-    return finish(&d);
+    return name_with(tm_keep_text("%s %s %s", entry->bench, entry->engine, entry->device), entry,
+                     NULL);
 }
 
 static bool has_control_characters(const char *text) {

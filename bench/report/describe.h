@@ -6,6 +6,7 @@
 
 /* "cholesky matrix=spd type=d n=100": all that is not a choice of how to solve it. */
 const char *tm_problem_name(const tm_entry *entry);
+const char *tm_problem_name_without_offsets(const tm_entry *entry);
 
 /* "cholesky native cpu matrix=spd type=d n=100 grid=1x2 nb=32 check=full ranks=2" */
 const char *tm_case_name(const tm_entry *entry);

@@ -138,6 +138,11 @@ const tm_accuracy *tm_check_named(const tm_entry *entry, const char *name) {
     return NULL;
 }
 
+bool tm_is_stage(const tm_entry *entry, const tm_timing *phase) {
+    const tm_timing *total = tm_phase_named(entry, "total");
+    return isnan(phase->gflops) && total && !isnan(total->gflops);
+}
+
 bool tm_succeeded(const tm_entry *entry) {
     return tm_is(entry->status, "pass") || tm_is(entry->status, "unchecked");
 }

@@ -43,6 +43,9 @@ tm_entry *tm_entry_with_key(const tm_entries *entries, const char *key);
 const tm_timing *tm_phase_named(const tm_entry *entry, const char *name);
 const tm_accuracy *tm_check_named(const tm_entry *entry, const char *name);
 
+/* A part of one timed call, with no flop count of its own. */
+bool tm_is_stage(const tm_entry *entry, const tm_timing *phase);
+
 /* Pass or unchecked. */
 bool tm_succeeded(const tm_entry *entry);
 /* It ran, and is neither of those. */

@@ -35,13 +35,6 @@ static bool ran_on_same_hardware(const tm_entry *a, const tm_entry *b) {
     return *tm_field_text(a->env, "cpu") || *tm_field_text(a->env, "threads");
 }
 
-/* A stage of a timed call has no flop count of its own. It explains a slower total, and some are
- * far too short to be held to the margin. */
-static bool is_stage(const tm_entry *entry, const tm_timing *phase) {
-    const tm_timing *total = tm_phase_named(entry, "total");
-    return isnan(phase->gflops) && total && !isnan(total->gflops);
-}
-
 static void compare_times(tm_entry *now, const tm_entry *old, double margin, tm_comparison *all) {
     if (now->phase_count == 0 || old->phase_count == 0)
         return;
@@ -54,7 +47,8 @@ static void compare_times(tm_entry *now, const tm_entry *old, double margin, tm_
         if (!is || !(is->fastest > was->slowest))
             continue;
         double percent = 100 * (is->median / was->median - 1);
-        past_margin |= percent > margin && !is_stage(now, is);
+        /* A stage explains a slower total, and some are far too short to be held to the margin. */
+        past_margin |= percent > margin && !tm_is_stage(now, is);
         add_clause(&slower, tm_keep_text("%s slowed from %.4g to %.4g ms (+%.1f%%)", was->name,
                                          1e3 * was->median, 1e3 * is->median, percent));
     }

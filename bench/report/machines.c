@@ -7,7 +7,7 @@
 static const double slow_share = 0.9; /* of the median */
 
 static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    return tm_order(*(const double *)a, *(const double *)b);
 }
 
 /* Of an array of numbers, or with `name`, of objects. */

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 enum { EXIT_PASSED, EXIT_FAILED, EXIT_BAD_INPUT };
-enum { BASELINE = 256, ERROR_GROWTH, TIME_MARGIN, BRIEF, CSV, JUNIT, COMPACT };
+enum { BASELINE = 256, ERROR_GROWTH, TIME_MARGIN, GAPS, BRIEF, CSV, JUNIT, COMPACT };
 enum { EXPORTS = COMPACT - CSV + 1 };
 
 typedef struct {
@@ -18,7 +18,8 @@ typedef struct {
     int file_count;
     const char *baseline, *exports[EXPORTS];
     tm_limits limits;
-    bool brief, has_limits;
+    double gap_ratio;
+    bool gaps, brief, has_limits;
 } request;
 
 const char *argp_program_version = "tm-report " TILEMARK_VERSION;
@@ -32,6 +33,8 @@ static const struct argp_option options[] = {
     {"csv", CSV, "FILE", 0, "write a row for each case", 2},
     {"junit", JUNIT, "FILE", 0, "write a JUnit test case for each case", 2},
     {"compact", COMPACT, "FILE", 0, "write a baseline without times or machine details", 2},
+    {"gaps", GAPS, "RATIO", OPTION_ARG_OPTIONAL,
+     "list where native or mixed has less than RATIO (1) times the fastest peer's speed", 2},
     {"brief", BRIEF, NULL, 0, "leave out the table of best grids and tiles", 2},
     {0},
 };
@@ -47,6 +50,7 @@ static double number_from(const char *option, const char *text, const char *unit
 static error_t take_option(int key, char *text, struct argp_state *state) {
     request *r = state->input;
     r->has_limits |= key == ERROR_GROWTH || key == TIME_MARGIN;
+    r->gaps |= key == GAPS;
     if (key == BASELINE && r->baseline)
         error(EXIT_BAD_INPUT, 0, "--baseline takes one file; join several with cat");
     if (key == BASELINE)
@@ -55,6 +59,8 @@ static error_t take_option(int key, char *text, struct argp_state *state) {
         r->limits.error_growth = number_from("--error-growth", text, "x", 1);
     else if (key == TIME_MARGIN)
         r->limits.time_margin = number_from("--time-margin", text, "%", 0);
+    else if (key == GAPS)
+        r->gap_ratio = text ? number_from("--gaps", text, "x", 0) : 1;
     else if (key == BRIEF)
         r->brief = true;
     else if (key >= CSV && key <= COMPACT)
@@ -126,11 +132,13 @@ static int report(const request *r, tm_entries *run, const tm_entries *baseline,
     bool written = true;
     for (int k = 0; k < EXPORTS && written; k++)
         written = !r->exports[k] || export(r->exports[k], writers[k], run, why);
-    tm_print_problems(run);
+    tm_print_failures(run);
     tm_print_slower(&comparison);
     tm_print_machines(run->machines);
     if (!r->brief)
         tm_print_best(run);
+    if (r->gaps)
+        tm_print_gaps(run, r->gap_ratio);
     bool passed = tm_print_verdict(run, r->baseline ? &comparison : NULL, r->limits);
     json_decref(comparison.slower);
     if (fflush(stdout) != 0)

@@ -57,7 +57,7 @@ static void print_skips(const tm_entries *run) {
     json_decref(counts);
 }
 
-void tm_print_problems(const tm_entries *run) {
+void tm_print_failures(const tm_entries *run) {
     print_cases("Failures", run, tm_failed);
     print_cases("Regressions", run, regressed);
     print_skips(run);
