@@ -13,10 +13,7 @@ static const launch *with_fault(const char *fault, const char *options) {
 }
 
 static void expect_failure(const char *fault, const char *options, int count, const char *reason) {
-    const launch *run = with_fault(fault, options);
-    expect_all(run, count, "fail");
-    for (int k = 0; k < count; k++)
-        expect_text(string(record(run, k), "reason"), reason);
+    expect_all_fail(with_fault(fault, options), count, reason);
 }
 
 static const char *both_checks(void) {

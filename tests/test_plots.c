@@ -24,9 +24,7 @@ static const launch *plot(const char *file, const char *folder) {
 }
 
 static const char *content(const char *name) {
-    const launch *run = shell("cat %s", scratch_path(name));
-    expect_exit(run, 0);
-    return run->out;
+    return content_of(scratch_path(name));
 }
 
 static const char *sized(const char *engine, int n, const char *grid, int ranks, const char *more) {

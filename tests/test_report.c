@@ -11,7 +11,7 @@ static const launch *report(const char *file, const char *options) {
 static const char *exported(const char *file, const char *option) {
     const char *path = scratch_path("exported");
     assert_in_range(report(file, text("%s %s", option, path))->exit_code, 0, 1);
-    return shell("cat %s", path)->out;
+    return content_of(path);
 }
 
 static const char *line_with(const char *lines, const char *needle) {
@@ -266,7 +266,7 @@ static void an_export_never_overwrites_records_nor_fails_quietly(void **state) {
     const char *other = file_of("other", line);
     expect_refusal(report(file, text("--csv %s", other)), "holds records");
     expect_refusal(report(file, text("--compact %s", file)), "holds records");
-    assert_string_equal(shell("cat %s", other)->out, line);
+    assert_string_equal(content_of(other), line);
     const launch *full = report(file, "--junit /dev/full");
     expect_exit(full, 2);
     expect_text(full->err, "No space left");

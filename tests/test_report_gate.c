@@ -152,7 +152,7 @@ static void a_compact_baseline_gates_and_names_no_folder(void **state) {
                               made_up_machine((double[]){1, 0})),
                       compact),
                 0);
-    const char *old = shell("cat %s", compact)->out;
+    const char *old = content_of(compact);
     expect_text(old, "{\"error\":2e-16}");
     const char *absent[] = {"/home", "Some", "median", "machine"};
     for (int k = 0; k < 4; k++)
@@ -167,7 +167,7 @@ static void a_compact_baseline_keeps_text_that_looks_like_a_number(void **state)
                             made_up("'params': {'work_tile': '32'}"));
     const char *compact = scratch_path("numbers");
     shell("%s %s --compact %s", built("bin/tm-report"), file_of("full", both), compact);
-    expect_green(gate(shell("cat %s", compact)->out, both, ""));
+    expect_green(gate(content_of(compact), both, ""));
 }
 
 static void junit_shows_regressions_and_lost_cases(void **state) {
@@ -175,7 +175,7 @@ static void junit_shows_regressions_and_lost_cases(void **state) {
     const char *xml = scratch_path("junit.xml");
     gate(text("%s%s", plain(), made_up("'params': {'n': 7}")), with_error("d", 1e-14),
          text("--junit %s", xml));
-    const char *written = shell("cat %s", xml)->out;
+    const char *written = content_of(xml);
     expect_text(written, "tests=\"2\" failures=\"2\"");
     expect_text(written, "<failure type=\"regression\" message=\"the solve error grew");
     expect_text(written, "<failure type=\"missing\"");

@@ -1,7 +1,6 @@
-/* tm_apply: each rank widens its entries a block at a time and multiplies; the ranks then add up.
- */
-#include "kernels/core/host_blas.h"
+/* tm_apply: each rank widens and multiplies its entries a block at a time; the ranks add up. */
 #include "kernels/dist/mpi_wait.h"
+#include "validate/blas.h"
 #include "validate/memory.h"
 #include "validate/vectors.h"
 
@@ -10,23 +9,6 @@
 #include <string.h>
 
 enum { SIDE = 256 };
-
-extern int openblas_get_parallel(void) __attribute__((weak));
-extern int openblas_get_num_threads(void) __attribute__((weak));
-extern void openblas_set_num_threads(int num_threads) __attribute__((weak));
-
-int tm_stop_blas_threads(void) {
-    if (!openblas_get_parallel || openblas_get_parallel() != 1)
-        return 0;
-    int threads = openblas_get_num_threads();
-    openblas_set_num_threads(1);
-    return threads;
-}
-
-void tm_resume_blas_threads(int threads) {
-    if (threads)
-        openblas_set_num_threads(threads);
-}
 
 typedef struct {
     tm_host_matrix a;
@@ -99,20 +81,12 @@ static void place_block(const product *p, block b, const double *entries, tm_vec
 
 static void multiply_block(const product *p, block b, const double *entries, tm_vectors x,
                            tm_vectors y) {
-    int height = (int)(b.bottom - b.top);
-    int width = (int)(b.right - b.left);
-    int m = p->adjoint ? width : height;
-    int k = p->adjoint ? height : width;
+    int64_t height = b.bottom - b.top;
+    int64_t width = b.right - b.left;
     const double *in = x.data + p->parts * (p->adjoint ? b.top : b.left);
     double *out = y.data + p->parts * (p->adjoint ? b.left : b.top);
-    enum CBLAS_TRANSPOSE operation = p->adjoint ? CblasConjTrans : CblasNoTrans;
-    const double one[] = {1, 0};
-    if (p->parts == 2)
-        cblas_zgemm(CblasColMajor, operation, CblasNoTrans, m, (int)y.cols, k, one, entries, height,
-                    in, (int)x.rows, one, out, (int)y.rows);
-    else
-        cblas_dgemm(CblasColMajor, operation, CblasNoTrans, m, (int)y.cols, k, 1, entries, height,
-                    in, (int)x.rows, 1, out, (int)y.rows);
+    tm_multiply_wide(x.is_complex, p->adjoint, p->adjoint ? width : height, y.cols,
+                     p->adjoint ? height : width, 1, entries, height, in, x.rows, 1, out, y.rows);
 }
 
 static void add_block(const product *p, block b, double *entries, tm_vectors x, tm_vectors y) {

@@ -1,6 +1,7 @@
 #include "validate/batched.h"
 
 #include "kernels/dist/mpi_wait.h"
+#include "validate/blas.h"
 #include "validate/generators/generators.h"
 #include "validate/lapacke.h"
 #include "validate/memory.h"

@@ -3,7 +3,6 @@
 #include "validate/memory.h"
 #include "validate/qr_lapacke.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* Row j of the result has the norm of column j, times *gain. */

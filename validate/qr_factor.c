@@ -1,8 +1,8 @@
 /* The errors of a QR factorization, by applying its reflectors to the test vectors. */
 #include "validate/qr.h"
 
-#include "kernels/core/host_blas.h"
 #include "kernels/dist/mpi_wait.h"
+#include "validate/blas.h"
 #include "validate/memory.h"
 
 #include <math.h>
@@ -51,18 +51,6 @@ static void sum_over(MPI_Comm comm, tilemark_type wide, void *data, int64_t entr
     tm_allreduce(comm, data, entries * (wide == TILEMARK_Z ? 2 : 1), MPI_DOUBLE, MPI_SUM);
 }
 
-/* C = alpha op(A) B + beta C */
-static void multiply(tilemark_type wide, enum CBLAS_TRANSPOSE op, int64_t m, int64_t n, int64_t k,
-                     double alpha, const void *a, int64_t lda, const void *b, int64_t ldb,
-                     double beta, void *c, int64_t ldc) {
-    if (wide == TILEMARK_Z)
-        cblas_zgemm(CblasColMajor, op, CblasNoTrans, (int)m, (int)n, (int)k, (double[]){alpha, 0},
-                    a, (int)lda, b, (int)ldb, (double[]){beta, 0}, c, (int)ldc);
-    else
-        cblas_dgemm(CblasColMajor, op, CblasNoTrans, (int)m, (int)n, (int)k, alpha, a, (int)lda, b,
-                    (int)ldb, beta, c, (int)ldc);
-}
-
 static int64_t part_length(int64_t height) {
     return SHORTEST_SUM * tm_max(2, tm_ceil_div(height, (int64_t)MOST_PARTS * SHORTEST_SUM));
 }
@@ -82,9 +70,10 @@ static void project(const reflectors *q, tm_host_matrix v, tm_host_matrix x, int
     for (int64_t part = 0; part < parts; part++) {
         int64_t end = tm_min((part + 1) * length, height);
         for (int64_t i = part * length; i < end; i += chunk)
-            multiply(q->wide, CblasConjTrans, width, x.cols.size, tm_min(chunk, end - i), 1,
-                     tm_host_at(v, i, 0), v.ld, tm_host_at(x, top + i, 0), x.ld, i > part * length,
-                     partial + part * numbers, width);
+            tm_multiply_wide(tm_is_complex(q->wide), true, width, x.cols.size,
+                             tm_min(chunk, end - i), 1, tm_host_at(v, i, 0), v.ld,
+                             tm_host_at(x, top + i, 0), x.ld, i > part * length,
+                             partial + part * numbers, width);
     }
     memset(y, 0, numbers * sizeof *partial);
     for (int64_t part = parts - 1; part >= 0; part--)
@@ -100,8 +89,9 @@ static void subtract(tm_host_matrix v, tm_host_matrix y, tm_host_matrix x, int64
     int64_t length = part_length(height);
 #pragma omp parallel for if (height * v.cols.size > WORTH_THREADS)
     for (int64_t i = 0; i < height; i += length)
-        multiply(v.type, CblasNoTrans, tm_min(length, height - i), x.cols.size, v.cols.size, -1,
-                 tm_host_at(v, i, 0), v.ld, y.data, y.ld, 1, tm_host_at(x, top + i, 0), x.ld);
+        tm_multiply_wide(tm_is_complex(v.type), false, tm_min(length, height - i), x.cols.size,
+                         v.cols.size, -1, tm_host_at(v, i, 0), v.ld, y.data, y.ld, 1,
+                         tm_host_at(x, top + i, 0), x.ld);
 }
 
 /* The reflectors from `first` on, in this rank's rows from `top` on. */

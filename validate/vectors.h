@@ -29,11 +29,6 @@ tm_vectors tm_test_vectors(tilemark_type type, int64_t rows, bool full);
 tm_vectors tm_apply(tm_host_matrix a, tm_form form, tm_vectors x);
 tm_vectors tm_apply_last(tm_host_matrix a, tm_form form, tm_vectors x);
 
-/* Bracket parallel loops that call BLAS: OpenBLAS's pthreads build would start threads of its own
- * under each of ours. The second takes what the first returns. */
-int tm_stop_blas_threads(void);
-void tm_resume_blas_threads(int threads);
-
 /* X -= Y, where Y may be the identity. */
 void tm_subtract(tm_vectors x, tm_vectors y);
 

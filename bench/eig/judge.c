@@ -1,6 +1,7 @@
 #include "bench/eig/judge.h"
 
 #include "bench/eig/arrays.h"
+#include "bench/harness/median.h"
 #include "validate/memory.h"
 
 #include <inttypes.h>
@@ -49,10 +50,6 @@ static spectrum spectrum_by_lapacke(const tm_case *c, const tm_evidence *e) {
     return (spectrum){widened(TILEMARK_D, computed.spectrum.w, c->n), computed.spectrum.cond_b};
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static spectrum true_spectrum(const tm_case *c, const tm_evidence *e) {
     if (tm_is(c->check, "full") && !c->file_eigenvalues)
         return spectrum_by_lapacke(c, e);
@@ -62,7 +59,7 @@ static spectrum true_spectrum(const tm_case *c, const tm_evidence *e) {
     if (!known)
         return (spectrum){NULL, c->generalized ? c->cond : 1};
     double *w = widened(TILEMARK_D, known, c->n);
-    qsort(w, c->n, sizeof *w, by_value);
+    qsort(w, c->n, sizeof *w, tm_ascending);
     return (spectrum){w, 1};
 }
 

@@ -8,8 +8,7 @@
 enum { TM_MOST_CHECKS = 6 };
 
 typedef struct {
-    /* For --save and --verbose. An array without an input starts as NaNs, and is made by no recipe.
-     */
+    /* For --save and --verbose. An array without an input has no recipe, and starts as NaNs. */
     const char *input_name, *output_name;
     tilemark_type type;
     int64_t rows, cols, mb, nb, i, j;
@@ -57,8 +56,8 @@ typedef struct tm_run tm_run;
 typedef struct {
     const char *name, *summary;
     const char *const *phases; /* ends with NULL */
-    const char *const
-        *engines; /* the order of --engine all; the first that can run is the default */
+    /* Likewise, in the order of --engine all. The first that can run is the default. */
+    const char *const *engines;
     const char *default_matrix;
     const char *figure;   /* a note that the table shows in place of GFLOP/s, or NULL */
     int64_t default_n[2]; /* on the CPU, and on a GPU */

@@ -46,9 +46,6 @@ bool tm_uses_cond(const tm_benchmark *benchmark, const tm_case *c);
 
 bool tm_fits_full_check(const tm_case *c);
 
-/* A rough guess at a case's time on ordinary hardware, for its timeout and the time left. */
-double tm_expected_seconds(const tm_benchmark *benchmark, const tm_case *c);
-
 /* The rows of the squarest grid of so many ranks. */
 int64_t tm_squarest_rows(int64_t ranks);
 

@@ -3,7 +3,6 @@
 #include "validate/source.h"
 
 #include <getopt.h>
-#include <stdlib.h>
 
 enum { MOST_SPELLINGS = 2 * TM_MOST_OPTIONS, LONGEST_NAME = 24, FIRST_CODE = 256 };
 

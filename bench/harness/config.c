@@ -88,11 +88,7 @@ static char *next_line(char *line, int size, void *user) {
 }
 
 static bool set_option(parser *p, const char *key, const char *value) {
-    char name[32];
-    snprintf(name, sizeof name, "%s", key + strspn(key, "-"));
-    for (char *joint = strpbrk(name, "_ "); joint; joint = strpbrk(joint, "_ "))
-        *joint = '-';
-    const tm_option *option = tm_option_named(name);
+    const tm_option *option = tm_option_of_key(key + strspn(key, "-"));
     if (!option)
         return tm_refuse(&p->cause, "no such option; see --help");
     if (option->traits & TM_COMMAND)

@@ -1,7 +1,7 @@
 #include "bench/harness/engines.h"
 
+#include "bench/harness/exchange.h"
 #include "bench/harness/json.h"
-#include "bench/harness/machine.h"
 #include "validate/memory.h"
 
 #include <dlfcn.h>
@@ -33,7 +33,7 @@ static bool locate(const tm_benchmark *benchmark, const char *spelling, char pat
     bool found = strchr(spelling, '/') != NULL;
     json_t *all = folders(benchmark);
     for (size_t k = 0; k < json_array_size(all) && !found; k++) {
-        snprintf(path, PATH_MAX, "%s/%s.so", json_string_value(json_array_get(all, k)), spelling);
+        snprintf(path, PATH_MAX, "%s/%s.so", tm_json_text_at(all, k), spelling);
         found = access(path, F_OK) == 0;
     }
     json_decref(all);
@@ -92,7 +92,7 @@ json_t *tm_engine_names(const tm_benchmark *benchmark) {
     json_t *all = folders(benchmark);
     for (size_t k = 0; k < json_array_size(all); k++) {
         char pattern[PATH_MAX];
-        snprintf(pattern, sizeof pattern, "%s/*.so", json_string_value(json_array_get(all, k)));
+        snprintf(pattern, sizeof pattern, "%s/*.so", tm_json_text_at(all, k));
         glob_t found = {0};
         glob(pattern, 0, NULL, &found);
         for (size_t file = 0; file < found.gl_pathc; file++) {
@@ -109,8 +109,7 @@ json_t *tm_engine_names(const tm_benchmark *benchmark) {
 void tm_list_engines(const tm_benchmark *benchmark, bool has_gpu, bool print) {
     json_t *names = tm_engine_names(benchmark);
     for (size_t k = 0; k < json_array_size(names); k++) {
-        const tm_plugin *plugin =
-            tm_plugin_load(benchmark, json_string_value(json_array_get(names, k)));
+        const tm_plugin *plugin = tm_plugin_load(benchmark, tm_json_text_at(names, k));
         const tm_engine *e = plugin->engine;
         if (print && !e)
             printf("%-14s not here: %s\n", plugin->name, plugin->why.text);

@@ -8,10 +8,6 @@
 extern char *openblas_get_config(void) __attribute__((weak));
 extern void MKL_Get_Version_String(char *buffer, int length) __attribute__((weak));
 
-#ifndef TM_BUILD
-#define TM_BUILD "unknown"
-#endif
-
 const char *tm_commit(void) {
     return TM_COMMIT;
 }

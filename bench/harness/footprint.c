@@ -1,5 +1,6 @@
 #include "bench/harness/footprint.h"
 
+#include "bench/harness/exchange.h"
 #include "kernels/dist/mpi_wait.h"
 
 #include <limits.h>

@@ -1,11 +1,9 @@
-/* Reading files of records, and telling when two records are the same case. Needs no MPI. */
+/* Telling when two records are the same case. Needs no MPI. */
 #ifndef TM_IDENTITY_H
 #define TM_IDENTITY_H
 
-#include "kernels/core/message.h"
-
 #include <jansson.h>
-#include <stdint.h>
+#include <stdbool.h>
 
 enum { TM_RECORD_FORMAT = 1 };
 
@@ -15,17 +13,5 @@ bool tm_is_machine_record(const json_t *record);
 /* Text, for free(), that two records share just when they are the same case, or describe the same
  * ranks on the same hosts and GPUs. A file counts by its hash, and not by its path. */
 char *tm_identity(const json_t *record);
-
-/* Borrows the record; json_incref keeps it. False, with a message, stops the reading. */
-typedef bool tm_record_visitor(void *user, json_t *record, int64_t line, tm_message *why);
-
-/* Visits each record in turn. A case's has the strings bench, engine, device and status, and the
- * object params. A torn last line is left out, and `torn_line`, unless NULL, receives its number or
- * 0. Any other line that is not a record is refused, as "PATH:LINE: cause". */
-bool tm_read_records(const char *path, tm_record_visitor *visit, void *user, int64_t *torn_line,
-                     tm_message *why);
-
-/* Whether text that does not parse is what a cut write leaves: a record's start, or zero bytes. */
-bool tm_starts_like_record(const char *text, size_t length);
 
 #endif

@@ -1,6 +1,6 @@
 #include "bench/harness/inputs.h"
 
-#include "bench/harness/machine.h"
+#include "bench/harness/exchange.h"
 #include "kernels/dist/mpi_wait.h"
 #include "validate/memory.h"
 

@@ -1,5 +1,6 @@
 /* Running a plan's cases under the watchdog, and publishing their records. */
-#include "bench/harness/json.h"
+#include "bench/harness/exchange.h"
+#include "bench/harness/journal.h"
 #include "bench/harness/launch.h"
 #include "bench/harness/table.h"
 #include "bench/harness/timeline.h"

@@ -1,9 +1,9 @@
 #include "bench/harness/machine.h"
 
+#include "bench/harness/exchange.h"
 #include "kernels/dist/mpi_wait.h"
 #include "validate/memory.h"
 
-#include <limits.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,16 +90,6 @@ void tm_machine_stop(tm_machine *machine) {
     MPI_Finalize();
 }
 
-bool tm_all_content(MPI_Comm comm, bool content, tm_message *why) {
-    int first = INT_MAX;
-    if (!content)
-        MPI_Comm_rank(comm, &first);
-    tm_allreduce(comm, &first, 1, MPI_INT, MPI_MIN);
-    if (first != INT_MAX)
-        tm_bcast(comm, first, why, sizeof *why);
-    return first == INT_MAX;
-}
-
 bool tm_machine_take_gpu(tm_machine *machine, bool required, tm_message *why) {
     tm_message cause = {""};
     tm_gpu_state state = tm_gpu_open(tm_node_of(MPI_COMM_WORLD).rank, &machine->gpu, &cause);
@@ -177,25 +167,4 @@ bool *tm_first_on_each_gpu(const tm_machine *machine) {
     }
     free(uuids);
     return first;
-}
-
-void tm_barrier(MPI_Comm comm) {
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Ibarrier(comm, &request);
-    tm_wait(&request);
-}
-
-void tm_sleep_until_all_arrive(MPI_Comm comm) {
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Ibarrier(comm, &request);
-    tm_sleep_until_done(&request);
-}
-
-void tm_sleep_until_done(MPI_Request *request) {
-    double started = MPI_Wtime();
-    for (int done = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;) {
-        /* A twentieth of the wait so far, and at most 10 ms. */
-        long nanoseconds = (long)((MPI_Wtime() - started) * 5e7);
-        nanosleep(&(struct timespec){.tv_nsec = tm_min(nanoseconds, 10000000)}, NULL);
-    }
 }

@@ -5,8 +5,6 @@
 #include "bench/harness/gpu/gpu.h"
 #include "kernels/dist/node.h"
 
-#include <jansson.h>
-
 /* The first `size` ranks, or this rank alone. */
 typedef struct tm_team {
     MPI_Comm comm, node_comm; /* MPI_COMM_NULL on a spare rank */
@@ -42,13 +40,5 @@ const tm_team *tm_machine_solo(tm_machine *machine);
 
 /* Collective. For free(): for each rank, whether it is the first of those on its GPU. */
 bool *tm_first_on_each_gpu(const tm_machine *machine);
-
-/* Collective. Whether every rank is content; if not, all get the first complaint. */
-bool tm_all_content(MPI_Comm comm, bool content, tm_message *why);
-
-void tm_barrier(MPI_Comm comm);
-/* A barrier in which the ranks that come early sleep. */
-void tm_sleep_until_all_arrive(MPI_Comm comm);
-void tm_sleep_until_done(MPI_Request *request);
 
 #endif

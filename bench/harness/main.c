@@ -1,5 +1,7 @@
 /* A launch: read the options, open the outputs, run the plan, and settle the exit code. */
+#include "bench/harness/exchange.h"
 #include "bench/harness/inputs.h"
+#include "bench/harness/journal.h"
 #include "bench/harness/json.h"
 #include "bench/harness/launch.h"
 #include "bench/harness/save.h"

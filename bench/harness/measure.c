@@ -1,4 +1,5 @@
 /* The life of a case of dense arrays: plan, set up, repeat, judge, and clean up. */
+#include "bench/harness/exchange.h"
 #include "bench/harness/footprint.h"
 #include "bench/harness/save.h"
 #include "bench/harness/verdict.h"

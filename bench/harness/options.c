@@ -5,6 +5,7 @@
 
 #include <float.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Reads digits and nothing else, up to `stop`. */
@@ -206,6 +207,14 @@ const tm_option *tm_option_named(const char *name) {
         if (tm_word_in(option->name, name) || tm_word_in(option->aliases, name))
             return option;
     return NULL;
+}
+
+const tm_option *tm_option_of_key(const char *key) {
+    char name[32];
+    snprintf(name, sizeof name, "%s", key);
+    for (char *joint = strpbrk(name, "_ "); joint; joint = strpbrk(joint, "_ "))
+        *joint = '-';
+    return tm_option_named(name);
 }
 
 bool tm_option_applies(const tm_option *option, const char *benchmark) {

@@ -50,8 +50,7 @@ typedef struct {
     int line[TM_MOST_OPTIONS];       /* of the config that gave it, or 0 */
 } tm_options;
 
-/* Whether a word is in a list of words between commas, in any letter case; and how it is spelled.
- */
+/* Where a word, in any letter case, stands in a list of words between commas; or NULL. */
 const char *tm_word_in(const char *words, const char *word);
 
 /* Without the spaces around it; changes the text. */
@@ -59,6 +58,8 @@ char *tm_trimmed(char *text);
 
 /* By name or alias; NULL if there is none. */
 const tm_option *tm_option_named(const char *name);
+/* The same for a key of a config or a record, which may have _ or a space for -. */
+const tm_option *tm_option_of_key(const char *key);
 bool tm_option_applies(const tm_option *option, const char *benchmark);
 bool tm_option_is_recorded(const tm_option *option);
 

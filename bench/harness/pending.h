@@ -1,6 +1,5 @@
 /* The record of a case that may never finish. It is made beforehand, since a process that hangs or
- * crashes can do little. Under scripts/sweep it also lies in a journal beside the results, from
- * which the next launch records a case whose ranks were killed outright. */
+ * crashes can do little. */
 #ifndef TM_PENDING_H
 #define TM_PENDING_H
 
@@ -22,13 +21,5 @@ void tm_pending_record(const tm_pending *pending, const tm_results *results, con
 
 /* For a signal handler: appends texts, up to a NULL, as far as they fit. */
 __attribute__((sentinel)) void tm_append(tm_message *message, ...);
-
-/* The rest is for rank 0, and does nothing unless the journal is open. Opening it records the case
- * that it holds, if any; `found` says whether the launch before this one ended early. */
-bool tm_journal_open(const tm_results *results, bool *found, tm_message *why);
-bool tm_journal_begin(const tm_pending *pending, tm_message *why);
-/* NULL ends the case. */
-void tm_journal_phase(const char *phase);
-void tm_journal_close(bool remove);
 
 #endif

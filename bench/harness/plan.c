@@ -1,9 +1,11 @@
 #include "bench/harness/plan.h"
 
+#include "bench/harness/exchange.h"
 #include "bench/harness/json.h"
 #include "validate/memory.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 static bool read_config(tm_plan *plan, const char *path, tm_message *why) {
@@ -145,6 +147,26 @@ bool tm_next_case(const tm_part_of_plan *part, int64_t *index, tm_planned *plann
         if (!(part->done && part->done[*index]) && tm_case_at(&part->cases, *index, planned))
             return true;
     return false;
+}
+
+double tm_expected_seconds(const tm_benchmark *benchmark, const tm_case *c) {
+    const double cpu_flops = 3e10, gpu_flops = 2e13, entries_per_second = 1e8, overhead = 1e-3;
+    tm_problem problem = benchmark->describe(c);
+    double flops = 0;
+    double entries = 0;
+    for (int phase = 0; phase < problem.phases; phase++)
+        flops += fmax(problem.flops[phase], 0);
+    for (int k = 0; k < problem.arrays; k++)
+        entries += (double)problem.array[k].rows * (double)problem.array[k].cols;
+    double ranks = (double)(c->p * c->q);
+    double once = flops / ranks / (tm_is(c->device, "gpu") ? gpu_flops : cpu_flops);
+    double check = tm_is(c->check, "full") ? 4 * flops / cpu_flops : 0;
+    /* Sparse work has no count beforehand. Take that of a 3D grid, some of it on the host. */
+    if (problem.arrays == 0 && flops == 0)
+        once =
+            10 * pow((double)c->n, 2) * (double)(1 + tm_max(c->steps, c->file_count)) / cpu_flops;
+    return overhead + entries / ranks / entries_per_second +
+           once * (double)(c->warmup + c->repeat) + check;
 }
 
 tm_work tm_work_left_in(const tm_part_of_plan *part) {

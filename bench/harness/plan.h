@@ -33,6 +33,9 @@ void tm_plan_free(tm_plan *plan);
 /* Moves `index` on to the first case from there that is not done. False if there is none. */
 bool tm_next_case(const tm_part_of_plan *part, int64_t *index, tm_planned *planned);
 
+/* A rough guess at a case's time on ordinary hardware, for its timeout and the time left. */
+double tm_expected_seconds(const tm_benchmark *benchmark, const tm_case *c);
+
 typedef struct {
     int64_t cases;
     double seconds; /* by tm_expected_seconds */

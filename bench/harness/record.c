@@ -2,6 +2,7 @@
 
 #include "bench/harness/inputs.h"
 #include "bench/harness/json.h"
+#include "bench/harness/median.h"
 #include "bench/harness/stages.h"
 #include "validate/memory.h"
 
@@ -49,17 +50,12 @@ json_t *tm_params(const tm_benchmark *benchmark, const tm_case *c, unsigned trai
     return params;
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Sorts `seconds`. */
 static json_t *phase_record(double *seconds, int count, double flops) {
     json_t *all = json_array();
     for (int k = 0; k < count; k++)
         json_array_append_new(all, json_real(seconds[k]));
-    qsort(seconds, count, sizeof *seconds, by_value);
-    double median = (seconds[(count - 1) / 2] + seconds[count / 2]) / 2;
+    double median = tm_median(seconds, count);
     json_t *phase = json_pack("{sf so}", "median", median, "seconds", all);
     if (flops >= 0)
         json_object_set_new(phase, "gflops", tm_json_number(flops / median / 1e9));

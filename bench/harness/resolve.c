@@ -2,7 +2,6 @@
 #include "bench/harness/cases.h"
 #include "bench/harness/inputs.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -73,20 +72,6 @@ static bool read_files(const tm_benchmark *benchmark, tm_case *c, tm_message *wh
         return false;
     c->rhs_matrix = c->rhs ? tm_input(c->rhs, why) : NULL;
     return !c->rhs || c->rhs_matrix;
-}
-
-bool tm_type_holds(const tm_case *c, const tm_sparse *a, const char *path, tm_message *why) {
-    if (!a)
-        return true;
-    if (a->is_complex && !tm_is_complex(c->element))
-        return tm_refuse(why, "--type %s is real, and %s is complex", c->type, path);
-    int64_t numbers =
-        tm_is_single(c->element) ? a->col_start[a->cols] * (a->is_complex ? 2 : 1) : 0;
-    for (int64_t k = 0; k < numbers; k++)
-        if (fabs(a->values[k]) > FLT_MAX)
-            return tm_refuse(why, "--type %s cannot hold the entry %g of %s", c->type, a->values[k],
-                             path);
-    return true;
 }
 
 static bool resolve_type(tm_case *c, tm_message *why) {
@@ -199,26 +184,6 @@ bool tm_fits_full_check(const tm_case *c) {
     return c->m * c->n <= most && tm_max(c->m, c->n) * c->nrhs <= most;
 }
 
-double tm_expected_seconds(const tm_benchmark *benchmark, const tm_case *c) {
-    const double cpu_flops = 3e10, gpu_flops = 2e13, entries_per_second = 1e8, overhead = 1e-3;
-    tm_problem problem = benchmark->describe(c);
-    double flops = 0;
-    double entries = 0;
-    for (int phase = 0; phase < problem.phases; phase++)
-        flops += fmax(problem.flops[phase], 0);
-    for (int k = 0; k < problem.arrays; k++)
-        entries += (double)problem.array[k].rows * (double)problem.array[k].cols;
-    double ranks = (double)(c->p * c->q);
-    double once = flops / ranks / (tm_is(c->device, "gpu") ? gpu_flops : cpu_flops);
-    double check = tm_is(c->check, "full") ? 4 * flops / cpu_flops : 0;
-    /* Sparse work has no count beforehand. Take that of a 3D grid, some of it on the host. */
-    if (problem.arrays == 0 && flops == 0)
-        once =
-            10 * pow((double)c->n, 2) * (double)(1 + tm_max(c->steps, c->file_count)) / cpu_flops;
-    return overhead + entries / ranks / entries_per_second +
-           once * (double)(c->warmup + c->repeat) + check;
-}
-
 bool tm_case_resolve(const tm_cases *cases, tm_planned *planned, tm_message *why) {
     tm_case *c = &planned->c;
     if (!resolve_grid(cases, c, why) || !resolve_problem(cases, c, why))
@@ -236,39 +201,4 @@ bool tm_case_resolve(const tm_cases *cases, tm_planned *planned, tm_message *why
     if (tm_is(c->check, "auto"))
         c->check = tm_fits_full_check(c) ? "full" : "probe";
     return true;
-}
-
-tm_array_spec tm_spec_of_a(const tm_case *c, bool hermitian) {
-    return (tm_array_spec){
-        .input_name = "A",
-        .output_name = "F",
-        .type = c->element,
-        .rows = c->m,
-        .cols = c->n,
-        .mb = c->mb,
-        .nb = c->nb,
-        .i = c->ia,
-        .j = c->ja,
-        .part = c->part,
-        .recipe = {c->matrix, c->m, c->n, c->element, hermitian, fmax(c->cond, 1),
-                   (uint64_t)c->seed},
-        .file = c->file_matrix,
-    };
-}
-
-tm_array_spec tm_spec_of_b(const tm_case *c, int64_t rows) {
-    return (tm_array_spec){
-        .input_name = "B",
-        .output_name = "X",
-        .type = c->element,
-        .rows = rows,
-        .cols = c->nrhs,
-        .mb = c->mb_b,
-        .nb = c->nb_b,
-        .i = c->ib,
-        .j = c->jb,
-        /* The other half of the seeds, so that B is unrelated to any A. */
-        .recipe = {"random", rows, c->nrhs, c->element, false, 1, ~(uint64_t)c->seed},
-        .file = c->rhs_matrix,
-    };
 }

@@ -1,7 +1,8 @@
 #include "bench/harness/results.h"
 
-#include "bench/harness/identity.h"
-#include "bench/harness/machine.h"
+#include "bench/harness/exchange.h"
+#include "bench/harness/read_records.h"
+#include "kernels/core/type.h"
 #include "validate/memory.h"
 
 #include <errno.h>

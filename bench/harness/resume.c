@@ -1,5 +1,8 @@
 #include "bench/harness/resume.h"
 
+#include "bench/harness/exchange.h"
+#include "bench/harness/json.h"
+#include "bench/harness/read_records.h"
 #include "kernels/dist/mpi_wait.h"
 #include "validate/memory.h"
 
@@ -44,9 +47,8 @@ static bool is_same_version(const char *name, const json_t *theirs, const json_t
 
 /* Two engines may bring two releases of one library. */
 static tm_message library_key(const json_t *record, const char *library) {
-    const char *engine = json_string_value(json_object_get(record, "engine"));
     tm_message key;
-    tm_refuse(&key, "%s/%s", engine ? engine : "", library);
+    tm_refuse(&key, "%s/%s", tm_json_text_in(record, "engine"), library);
     return key;
 }
 
@@ -94,9 +96,8 @@ static bool take_record(void *user, json_t *record, int64_t line, tm_message *wh
     tm_tally one = {0};
     tm_tally_add(&one, record, r->given->allow_skip);
     /* A sweep retries what it found at its start, and not what its own launches have added. */
-    bool retried =
-        r->given->retry && (r->given->sweep == TM_UNSET || line <= r->given->sweep) &&
-        tm_word_in("error,timeout", json_string_value(json_object_get(record, "status")));
+    bool retried = r->given->retry && (r->given->sweep == TM_UNSET || line <= r->given->sweep) &&
+                   tm_word_in("error,timeout", tm_json_text_in(record, "status"));
     json_object_set_new(r->cases, digest_of(record).text,
                         json_integer(RAN * one.ran | SPOILED * one.spoiled | TO_RETRY * retried));
     return true;

@@ -1,5 +1,6 @@
 #include "bench/harness/run.h"
 
+#include "bench/harness/exchange.h"
 #include "bench/harness/timeline.h"
 #include "bench/harness/watchdog.h"
 #include "kernels/dist/mpi_wait.h"

@@ -1,5 +1,7 @@
 #include "bench/harness/save.h"
 
+#include "bench/harness/exchange.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>

@@ -1,5 +1,6 @@
 /* --machine: each rank's host, GPU and GEMM rate, and the bandwidth between ranks. The measuring is
  * a plug-in, lib/tilemark/machine/native.so, so that the executables start without cuBLAS. */
+#include "bench/harness/exchange.h"
 #include "bench/harness/json.h"
 #include "bench/harness/launch.h"
 #include "bench/harness/watchdog.h"

@@ -1,7 +1,7 @@
 #include "bench/harness/timeline.h"
 
-#include "bench/harness/json.h"
-#include "bench/harness/machine.h"
+#include "bench/harness/exchange.h"
+#include "kernels/core/type.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 #include "bench/harness/verdict.h"
 
+#include "bench/harness/exchange.h"
 #include "bench/harness/record.h"
 #include "bench/harness/save.h"
 #include "kernels/dist/mpi_wait.h"

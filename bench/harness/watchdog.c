@@ -1,5 +1,6 @@
 #include "bench/harness/watchdog.h"
 
+#include "bench/harness/journal.h"
 #include "kernels/dist/mpi_wait.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* The table of each problem's best grids and tiles. */
+#include "bench/harness/median.h"
 #include "bench/report/describe.h"
 #include "bench/report/groups.h"
 #include "bench/report/report.h"

@@ -1,13 +1,14 @@
 #include "bench/report/entries.h"
 
-#include "bench/harness/identity.h"
+#include "bench/harness/json.h"
+#include "bench/harness/read_records.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 static const char *text_in(const json_t *object, const char *name) {
-    return tm_intern(json_string_value(json_object_get(object, name)));
+    return tm_intern(tm_json_text_in(object, name));
 }
 
 static double number_in(const json_t *object, const char *name) {

@@ -93,11 +93,7 @@ tm_fields tm_fields_of(json_t *object, tm_fields likely) {
 }
 
 static void explain(tm_field *param) {
-    char spelling[32];
-    snprintf(spelling, sizeof spelling, "%s", param->name);
-    for (char *bar = strchr(spelling, '_'); bar; bar = strchr(bar, '_'))
-        *bar = '-';
-    const tm_option *option = param->option = tm_option_named(spelling);
+    const tm_option *option = param->option = tm_option_of_key(param->name);
     if (option && option->preset)
         param->is_preset = json_is_number(param->value)
                                ? json_number_value(param->value) == strtod(option->preset, NULL)

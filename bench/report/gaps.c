@@ -1,4 +1,5 @@
 /* Where our own engines are slower than another library's. */
+#include "bench/harness/median.h"
 #include "bench/report/describe.h"
 #include "bench/report/groups.h"
 #include "bench/report/report.h"

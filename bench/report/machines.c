@@ -1,14 +1,10 @@
 /* What the machine records show: the rates, and any rank, grid row or grid column that lags. */
+#include "bench/harness/json.h"
+#include "bench/harness/median.h"
 #include "bench/report/describe.h"
 #include "bench/report/report.h"
 
-#include <stdlib.h>
-
 static const double slow_share = 0.9; /* of the median */
-
-static int by_value(const void *a, const void *b) {
-    return tm_order(*(const double *)a, *(const double *)b);
-}
 
 /* Of an array of numbers, or with `name`, of objects. */
 static double rate_at(const json_t *array, size_t index, const char *name) {
@@ -21,12 +17,11 @@ static double median_of(const json_t *array, const char *name) {
     double *rates = tm_keep(count, sizeof *rates);
     for (size_t k = 0; k < count; k++)
         rates[k] = rate_at(array, k, name);
-    qsort(rates, count, sizeof *rates, by_value);
-    return count > 0 ? (rates[(count - 1) / 2] + rates[count / 2]) / 2 : 0;
+    return tm_median(rates, count);
 }
 
 static const char *text_in(const json_t *object, const char *name) {
-    return tm_printable(tm_intern(json_string_value(json_object_get(object, name))));
+    return tm_printable(tm_json_text_in(object, name));
 }
 
 static const char *rank_name(const json_t *rank) {

@@ -18,11 +18,6 @@ bool tm_print_verdict(const tm_entries *run, const tm_comparison *comparison, tm
 /* Why a case failed, regressed or was skipped. */
 const char *tm_explanation(const tm_entry *entry);
 
-/* For qsort. */
-static inline int tm_order(double a, double b) {
-    return (a > b) - (a < b);
-}
-
 typedef void tm_exporter(FILE *out, const tm_entries *run);
 tm_exporter tm_write_csv, tm_write_junit, tm_write_compact;
 

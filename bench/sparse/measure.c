@@ -4,6 +4,7 @@
 #include "bench/harness/json.h"
 #include "bench/harness/save.h"
 #include "bench/harness/verdict.h"
+#include "bench/sparse/notes.h"
 #include "bench/sparse/step.h"
 #include "validate/residuals.h"
 #include "validate/sparse.h"
@@ -13,7 +14,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_LISTED_STEPS = 100, FIRST_CHECK = 0, LATER_CHECK = 1 };
+enum { FIRST_CHECK = 0, LATER_CHECK = 1 };
 
 /* With a larger forward error, a solve with a small residual has shown a singular matrix. */
 static const double singular_forward_error = 1e-2;
@@ -68,78 +69,28 @@ static bool judge_step(measurement *m, const tm_step_result *step) {
     return false;
 }
 
-/* What the notes say of the steps after the first. */
-typedef struct {
-    json_t *listed;
-    int64_t afresh;
-    double seconds, fresh_seconds;
-} step_log;
-
-static void log_step(step_log *log, const tm_case *c, const tm_step_result *step) {
-    log->seconds += step->seconds[TM_REFACTOR] + step->seconds[TM_SOLVE];
-    log->afresh += step->afresh;
-    log->fresh_seconds += step->fresh_seconds;
-    if (json_array_size(log->listed) == MOST_LISTED_STEPS)
-        return;
-    bool checked = !tm_is(c->check, "none") && step->info == 0;
-    json_t *entry =
-        json_pack("{sf sf so}", "refactor", step->seconds[TM_REFACTOR], "solve",
-                  step->seconds[TM_SOLVE], "error", tm_json_number(checked ? step->error : NAN));
-    if (step->afresh)
-        json_object_set_new(
-            entry, "afresh",
-            json_pack("{sf sI so}", "seconds", step->fresh_seconds, "rejected_info",
-                      (json_int_t)step->rejected_info, "rejected_error",
-                      tm_json_number(step->rejected_info ? NAN : step->rejected_error)));
-    json_array_append_new(log->listed, entry);
-}
-
-static void note_steps(tm_job *job, step_log log, int64_t steps) {
-    tm_note(job, "steps", log.listed);
-    tm_note(job, "step_seconds", steps > 0 ? json_real(log.seconds / (double)steps) : json_null());
-    tm_note(job, "fresh_factorizations", json_integer(log.afresh));
-    tm_note(job, "fresh_seconds", json_real(log.fresh_seconds));
-}
-
-static void note_factors(tm_job *job, const tm_sequence *s) {
-    tm_note(job, "factor_entries", json_integer(s->report.entries));
-    tm_note(job, "factor_bytes", json_integer(s->report.bytes));
-    tm_note(job, "fill", tm_json_number((double)s->report.entries / s->system.entries));
-}
-
-/* The first time that each phase runs in a case, before any of it is warm. */
-static void note_cold(tm_run *run, const tm_step_result *step, int end_phase) {
-    json_t *cold = json_object_get(run->job.notes, "cold_seconds");
-    if (!cold)
-        tm_note(&run->job, "cold_seconds", cold = json_object());
-    for (int phase = 0; phase < end_phase; phase++)
-        if (!json_object_get(cold, run->benchmark->phases[phase]))
-            json_object_set_new(cold, run->benchmark->phases[phase],
-                                json_real(step->seconds[phase]));
-}
-
 /* Gives each phase's time for one call: the mean, for those that every step has. */
 static bool run_sequence(measurement *m, double *seconds) {
     tm_run *run = m->run;
     const int64_t steps = run->c->steps;
     const int64_t calls[] = {1, 1, steps + 1, tm_max(steps, 1)};
-    step_log log = {json_array()};
+    tm_step_log log = {json_array()};
     bool going = true;
     for (int64_t index = 0; index <= steps && going; index++) {
         tm_step_result step;
         m->step = index;
         going = tm_take_step(run, &m->sequence, index, &step);
         if (going && index > 0)
-            log_step(&log, run->c, &step);
+            tm_log_step(&log, run->c, &step);
         if (going && index == 0 && step.info == 0)
-            note_factors(&run->job, &m->sequence);
+            tm_note_factors(&run->job, &m->sequence);
         going = going && judge_step(m, &step);
         if (going)
-            note_cold(run, &step, index == 0 ? TM_REFACTOR : TM_MOST_PHASES);
+            tm_note_cold(run, &step, index == 0 ? TM_REFACTOR : TM_MOST_PHASES);
         for (int phase = 0; phase < TM_MOST_PHASES; phase++)
             seconds[phase] += step.seconds[phase] / (double)calls[phase];
     }
-    note_steps(&run->job, log, going ? steps : 0);
+    tm_note_steps(&run->job, log, going ? steps : 0);
     m->afresh = log.afresh;
     return going;
 }

@@ -1,7 +1,7 @@
 # tm-report, which the plain C compiler builds, so that it runs where there is no MPI.
 
 REPORT := $(BUILD)/bin/tm-report
-REPORT_SOURCES := $(wildcard bench/report/*.c) bench/harness/identity.c bench/harness/options.c
+REPORT_SOURCES := $(wildcard bench/report/*.c) $(addprefix bench/harness/,identity.c options.c read_records.c)
 REPORT_CFLAGS = $(ALL_CFLAGS) -DTILEMARK_NO_MPI -DTM_MPIEXEC='"$(patsubst /usr/bin/%,%,$(MPIEXEC))"'
 
 all: $(REPORT)

@@ -25,7 +25,6 @@ KINDS: list[tuple[str, Callable[[Records], Iterable[Chart]], str, str]] = [
 ]
 FORMATS = ["png", "svg"]
 PAGE = "index.html"
-SIGNATURE = "<title>Tilemark results</title>"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -49,7 +48,7 @@ def remove_earlier_plots(folder: Path) -> None:
     if not (folder / PAGE).exists():
         return
     earlier = (folder / PAGE).read_text(encoding="utf-8", errors="replace")
-    if SIGNATURE not in earlier:
+    if page.TITLE not in earlier:
         raise BadInputError(f"{folder / PAGE} is not a page of plots, and is not overwritten")
     for name in re.findall(r'href="([a-z0-9-]+\.(?:png|svg))"', earlier):
         (folder / name).unlink(missing_ok=True)

@@ -9,6 +9,7 @@ from html import escape
 from plotting import grouping
 from plotting.records import Case
 
+TITLE = "<title>Tilemark results</title>"  # also how a folder's page is known as ours
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff;
        max-width: 56rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
@@ -77,7 +78,7 @@ def html(sources: list[str], cases: list[Case], sections: list[Section], formats
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Tilemark results</title>
+{TITLE}
 <style>{STYLE}</style>
 <h1>Tilemark results</h1>
 <p>{len(cases)} cases from {escape(", ".join(sources))}: {escape(counts)}.

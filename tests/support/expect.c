@@ -46,6 +46,11 @@ void expect_text(const char *haystack, const char *needle) {
         fail_msg("\"%s\" is not in:\n%s", needle, haystack);
 }
 
+void expect_no_text(const char *haystack, const char *needle) {
+    if (strstr(haystack, needle))
+        fail_msg("did not expect \"%s\" in:\n%s", needle, haystack);
+}
+
 void expect_all(const launch *run, int count, const char *status) {
     for (int k = 0; k < count; k++)
         if (strcmp(string(record(run, k), "status"), status) != 0)
@@ -53,6 +58,12 @@ void expect_all(const launch *run, int count, const char *status) {
                      json_dumps(record(run, k), 0));
     assert_int_equal(json_array_size(run->records), count);
     expect_exit(run, strcmp(status, "pass") == 0 || strcmp(status, "unchecked") == 0 ? 0 : 1);
+}
+
+void expect_all_fail(const launch *run, int count, const char *reason) {
+    expect_all(run, count, "fail");
+    for (int k = 0; k < count; k++)
+        expect_text(string(record(run, k), "reason"), reason);
 }
 
 void expect_refusal(const launch *run, const char *cause) {

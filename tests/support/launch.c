@@ -5,21 +5,28 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
-enum { MOST_LAUNCHES = 4096, LONGEST_COMMAND = 8192, LIMIT_SECONDS = 600 };
+enum { MOST_LAUNCHES = 4096, LIMIT_SECONDS = 600 };
 
 static const char *current_device = "cpu";
 
-static const char *read_file(const char *path) {
+json_t *records_in(const char *path) {
+    static json_t *kept;
+    kept = kept ? kept : json_array();
+    json_t *records = json_array();
+    json_array_append_new(kept, records);
     FILE *file = fopen(path, "r");
-    if (!file)
-        return "";
-    char *content = NULL;
+    assert_non_null(file);
+    char *line = NULL;
     size_t capacity = 0;
-    const char *kept = getdelim(&content, &capacity, '\0', file) > 0 ? text("%s", content) : "";
-    free(content);
+    for (ssize_t length = 0; (length = getline(&line, &capacity, file)) > 0;)
+        if (json_array_append_new(records, json_loadb(line, length, 0, NULL)) != 0 ||
+            line[length - 1] != '\n')
+            fail_msg("%s has a line that is not whole: %s", path, line);
+    free(line);
     fclose(file);
-    return kept;
+    return records;
 }
 
 static launch *execute(const char *command) {
@@ -31,17 +38,16 @@ static launch *execute(const char *command) {
     int status = system(text("timeout -k 5 %d bash %s >%s 2>%s </dev/null", LIMIT_SECONDS,
                              scratch_file("command", command), out, err));
     launches[count] =
-        (launch){command, WEXITSTATUS(status), read_file(out), read_file(err), json_array()};
+        (launch){command, WEXITSTATUS(status), content_of(out), content_of(err), json_array()};
     return &launches[count++];
 }
 
 const launch *shell(const char *format, ...) {
-    char command[LONGEST_COMMAND];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(command, sizeof command, format, arguments);
+    const char *command = text_of_list(format, arguments);
     va_end(arguments);
-    return execute(text("%s", command));
+    return execute(command);
 }
 
 const char *launcher(int ranks) {
@@ -56,22 +62,15 @@ static const launch *launch_benchmark(int ranks, const char *wrapper, const char
     launch *run = execute(text("%s %s %s/%.*s --device %s --repeat 1 --warmup 0 --out %s %s",
                                launcher(ranks), wrapper, built("bin"), name_length, line,
                                current_device, path, line + name_length));
-    for (const char *rest = read_file(path); *rest;) {
-        size_t length = strcspn(rest, "\n");
-        json_t *parsed = json_loadb(rest, length, 0, NULL);
-        if (!parsed || rest[length] != '\n')
-            fail_msg("%s\nwrote a line that is not JSON: %s", run->command, rest);
-        json_array_append_new(run->records, parsed);
-        rest += length + 1;
-    }
+    if (access(path, F_OK) == 0)
+        json_array_extend(run->records, records_in(path));
     return run;
 }
 
 const launch *bench(int ranks, const char *format, ...) {
-    char line[LONGEST_COMMAND];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    const char *line = text_of_list(format, arguments);
     va_end(arguments);
     return launch_benchmark(ranks, "", line);
 }

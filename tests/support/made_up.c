@@ -1,6 +1,5 @@
 #include "tests/support/made_up.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,10 +32,9 @@ const char *made_up(const char *format, ...) {
                "'checks': {'factor': {'error': 2e-16, 'bound': 3e-14, 'reference': 1e-16},"
                "           'solve': {'error': 2e-16, 'bound': 3e-14}},"
                "'notes': {}, 'env': {'cpu': 'Some CPU', 'gpu': 'Some GPU', 'threads': 4}");
-    char members[2048];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(members, sizeof members, format, arguments);
+    const char *members = text_of_list(format, arguments);
     va_end(arguments);
     json_t *changes = parsed(members);
     json_object_update_recursive(whole, changes);
@@ -71,9 +69,4 @@ const char *file_of_lines(const char *name, const char *const *lines) {
     for (; *lines; lines++)
         content = text("%s%s", content, *lines);
     return scratch_file(name, content);
-}
-
-void expect_no_text(const char *haystack, const char *needle) {
-    if (strstr(haystack, needle))
-        fail_msg("did not expect \"%s\" in:\n%s", needle, haystack);
 }

@@ -19,6 +19,4 @@ const char *made_up_machine(const double *gflops);
 #define file_of(name, ...) file_of_lines(name, (const char *[]){__VA_ARGS__, NULL})
 const char *file_of_lines(const char *name, const char *const *lines);
 
-void expect_no_text(const char *haystack, const char *needle);
-
 #endif

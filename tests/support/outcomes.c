@@ -1,30 +1,8 @@
 #include "tests/support/outcomes.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 const char *fresh_results(void) {
     static int count;
     return scratch_path(text("results-%d.jsonl", count++));
-}
-
-json_t *records_in(const char *path) {
-    static json_t *kept;
-    kept = kept ? kept : json_array();
-    json_t *records = json_array();
-    json_array_append_new(kept, records);
-    FILE *file = fopen(path, "r");
-    assert_non_null(file);
-    char *line = NULL;
-    size_t capacity = 0;
-    for (ssize_t length = 0; (length = getline(&line, &capacity, file)) > 0;)
-        if (json_array_append_new(records, json_loadb(line, length, 0, NULL)) != 0 ||
-            line[length - 1] != '\n')
-            fail_msg("%s has a line that is not whole: %s", path, line);
-    free(line);
-    fclose(file);
-    return records;
 }
 
 void expect_outcomes(const char *path, const char *expected) {

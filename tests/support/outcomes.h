@@ -7,9 +7,6 @@
 /* The path of a file that does not exist yet. */
 const char *fresh_results(void);
 
-/* Every line, which must be whole and JSON. The array lasts until the program ends. */
-json_t *records_in(const char *path);
-
 /* The cases of the file, in order, must read as "5=pass 6=timeout", by their n and status. */
 void expect_outcomes(const char *path, const char *expected);
 

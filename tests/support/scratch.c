@@ -6,19 +6,24 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-const char *text(const char *format, ...) {
+const char *text_of_list(const char *format, va_list arguments) {
     static json_t *kept;
     if (!kept)
         kept = json_array();
     char *formatted = NULL;
-    va_list arguments;
-    va_start(arguments, format);
     assert_true(vasprintf(&formatted, format, arguments) >= 0);
-    va_end(arguments);
     json_t *copy = json_string_nocheck(formatted);
     free(formatted);
     json_array_append_new(kept, copy);
     return json_string_value(copy);
+}
+
+const char *text(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *formatted = text_of_list(format, arguments);
+    va_end(arguments);
+    return formatted;
 }
 
 static char folder[] = "/tmp/tilemark-test-XXXXXX";
@@ -49,6 +54,18 @@ const char *scratch_file(const char *name, const char *content) {
     fputs(content, file);
     assert_int_equal(fclose(file), 0);
     return path;
+}
+
+const char *content_of(const char *path) {
+    FILE *file = fopen(path, "r");
+    if (!file)
+        fail_msg("cannot read %s", path);
+    char *content = NULL;
+    size_t capacity = 0;
+    const char *kept = getdelim(&content, &capacity, '\0', file) > 0 ? text("%s", content) : "";
+    free(content);
+    fclose(file);
+    return kept;
 }
 
 const char *public_matrix(const char *name) {

@@ -11,13 +11,20 @@
 #include <cmocka.h>
 #include <jansson.h>
 
-/* Strings and launches that these functions return last until the program ends. */
+/* What these functions return lasts until the program ends. */
 
 __attribute__((format(printf, 1, 2))) const char *text(const char *format, ...);
+const char *text_of_list(const char *format, va_list arguments);
 
 /* A path in a folder that is removed at exit, and a file written there. */
 const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const char *content);
+
+/* A file's text, up to any zero byte. */
+const char *content_of(const char *path);
+
+/* An array of a file's lines, which must be whole and JSON. */
+json_t *records_in(const char *path);
 
 /* The path of a public matrix. Skips the test, saying so, where their folder is absent. */
 const char *public_matrix(const char *name);
@@ -52,8 +59,11 @@ json_t *record(const launch *run, int index);
 
 void expect_exit(const launch *run, int exit_code);
 void expect_text(const char *haystack, const char *needle);
+void expect_no_text(const char *haystack, const char *needle);
 /* So many records, all with this status, and the exit code that goes with it. */
 void expect_all(const launch *run, int count, const char *status);
+/* So many records, all failed, and each with this in its reason. */
+void expect_all_fail(const launch *run, int count, const char *reason);
 /* Exit 2, and one message on stderr that holds `cause`. */
 void expect_refusal(const launch *run, const char *cause);
 /* Every error that has LAPACKE's beside it is within 10 times that, or 10 u. */

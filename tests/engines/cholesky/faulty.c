@@ -1,12 +1,6 @@
 /* LAPACKE in double on one rank, with the fault that the variable FAULT names. */
-#include "bench/harness/engine.h"
+#include "tests/engines/faults.h"
 #include "validate/lapacke.h"
-
-#include <stdlib.h>
-
-static bool has_fault(const char *name) {
-    return tm_is(getenv("FAULT"), name);
-}
 
 static double *entry(const tm_argument *a, int64_t i, int64_t j) {
     return (double *)a->first + i + j * a->ld;

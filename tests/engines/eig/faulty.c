@@ -1,14 +1,11 @@
 /* LAPACKE in double on one rank, with the fault that the variable FAULT names. It poses as one of
  * our engines, which must leave A and B alone and return every eigenvalue. */
 #include "bench/eig/arrays.h"
+#include "tests/engines/faults.h"
 #include "validate/lapacke.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-static bool has_fault(const char *name) {
-    return tm_is(getenv("FAULT"), name);
-}
 
 /* The lower triangle, tightly packed. */
 static double *copy_of(const tm_argument *a) {
