@@ -148,6 +148,8 @@ static void bad_files_are_refused_with_their_line(void **state) {
     const char *cases[][3] = {
         {"", ":1", "empty"},
         {"1 1 1\n1 1 1\n", ":1", "must start with"},
+        {"%%MatrixMarket\xC2\xA0matrix array real general\n", ":1",
+         "found '%%MatrixMarket??matrix'"},
         {BANNER "coordinate general\n1 1 1\n1 1 1\n", ":1", "field"},
         {BANNER "coordinate real\n1 1 1\n1 1 1\n", ":1", "symmetry"},
         {BANNER "array pattern general\n1 1\n", ":1", "cannot be a pattern"},
@@ -261,7 +263,8 @@ static void hermitian_means_equal_to_rounding(void **state) {
         {GENERAL "2 2 3\n1 1 1e20\n1 2 1\n2 1 1.000001\n", "entry (2, 1)"},
         {GENERAL "2 2 1\n1 2 1\n", "entry (1, 2) is 1, and (2, 1) is 0"},
         {GENERAL "2 3 0\n", "2 x 3"},
-        {BANNER "coordinate complex symmetric\n2 2 1\n2 1 1 3\n", "not Hermitian"},
+        {BANNER "coordinate complex symmetric\n2 2 1\n2 1 1 3\n",
+         "entry (2, 1) is 1+3i, and (1, 2) is 1+3i"},
         {BANNER "coordinate complex general\n1 1 1\n1 1 1 3\n", "entry (1, 1)"},
     };
     for (int k = 0; k < TM_COUNT(cases); k++) {

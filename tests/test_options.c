@@ -48,6 +48,8 @@ static void bad_options_are_named(void **state) {
         {"--n ten", "--n"},
         {"--n -5", "--n"},
         {"--n 2.5", "whole number"},
+        {"--n 2,048", "write thousands without"},
+        {"--cond 10,000", "write thousands without"},
         {"--n 9:3", "--n"},
         {"--n 1:2000 --nb 1:2000", "4000000 cases"},
         {"--nb 0", "--nb"},
@@ -85,6 +87,32 @@ static void bad_files_are_named(void **state) {
         expect_refusal(bench(2, "tm-cholesky --file %s %s", path, cases[k][1]), cases[k][2]);
     }
     expect_refusal(bench(2, "tm-cholesky --file no-such.mtx"), "no-such.mtx");
+}
+
+static void no_output_replaces_an_input(void **state) {
+    (void)state;
+    const char *matrix = "%%MatrixMarket matrix coordinate real general\n1 1 1\n1 1 0.1\n";
+    const char *file = scratch_file("A.mtx", matrix);
+    const char *config = scratch_file("mine.ini", "[cholesky]\nn = 3\n");
+    expect_refusal(bench(1, "tm-cholesky --file %s --trace %s", file, file), "is an input");
+    expect_refusal(bench(1, "tm-cholesky --config %s --out %s", config, config), "is an input");
+    const char *savers[] = {"tm-cholesky --type s", text("tm-sparse --steps 0 --engine %s",
+                                                         built("tests/engines/sparse/stale.so"))};
+    for (int k = 0; k < 2; k++) {
+        const launch *run = bench(1, "%s --file %s --save %s", savers[k], file, scratch_path("."));
+        expect_all(run, 1, "error");
+        expect_text(string(record(run, 0), "reason"), "A.mtx, which is an input");
+    }
+    assert_string_equal(content_of(file), matrix);
+    assert_string_equal(content_of(config), "[cholesky]\nn = 3\n");
+}
+
+static void records_that_share_a_last_line_are_not_taken_for_a_torn_one(void **state) {
+    (void)state;
+    const char *joined = "{\"format\": 1}\r{\"format\": 1}\r";
+    const char *out = scratch_file("joined.jsonl", joined);
+    expect_exit(bench(1, "tm-cholesky --n 3 --out %s", out), 0);
+    expect_text(content_of(out), text("%s\n{\"format\"", joined));
 }
 
 static void a_missing_gpu_is_refused_or_reported(void **state) {
@@ -196,6 +224,8 @@ int main(void) {
         cmocka_unit_test(grids_and_spare_ranks),
         cmocka_unit_test(bad_options_are_named),
         cmocka_unit_test(bad_files_are_named),
+        cmocka_unit_test(no_output_replaces_an_input),
+        cmocka_unit_test(records_that_share_a_last_line_are_not_taken_for_a_torn_one),
         cmocka_unit_test(a_missing_gpu_is_refused_or_reported),
         cmocka_unit_test(a_peer_does_not_stand_in_for_a_broken_native),
         cmocka_unit_test(another_mpis_launcher_is_refused),

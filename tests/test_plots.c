@@ -179,6 +179,8 @@ static void bad_input_is_refused(void **state) {
     const char *line = made_up("'info': 0");
     expect_refusal(plot(file_of("in", line, "n,time\n"), "bad"), "in:2: this is not a record");
     expect_refusal(plot(file_of("in", made_up("'params': {'n': 'x'}")), "bad"), "in:1:");
+    const char *cr = text("%.*s\r", (int)strlen(line) - 1, line);
+    expect_refusal(plot(file_of("in", cr, cr), "bad"), "in:1: more follows the record");
     expect_refusal(plot(scratch_file("in", ""), "bad"), "no case");
     scratch_file("index.html", "mine");
     expect_refusal(plot(file_of("in", line), "."), "not overwritten");

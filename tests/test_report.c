@@ -2,6 +2,7 @@
 #include "tests/support/made_up.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const launch *report(const char *file, const char *options) {
@@ -134,14 +135,14 @@ static void gaps_set_each_layout_against_the_fastest_peer_of_each_phase(void **s
         peer("larger", 0.1, 0.1, "'params': {'ranks': 2}"),
         peer("host", 0.1, 0.1, "'params': {'memory': 'host'}"),
         peer("other", 0.1, 0.1, "'params': {'n': 999}"));
-    const char *name =
-        "cholesky native gpu matrix=spd type=d n=1000 grid=1x1 nb=64 check=full ranks=1";
-    const char *worst = text(" 0.200 solve 1000.000 200.000 cusolvermp %s ia=3\n", name);
+    const char *form =
+        "cholesky native gpu matrix=spd type=d n=1000 grid=1x1 nb=64%s check=full ranks=1";
+    const char *worst = text(" 0.200 solve 1000.000 200.000 cusolvermp %s\n", text(form, " ia=3"));
     expect_gaps(file, "--gaps",
-                text("%s 0.500 factor 3000.000 1500.000 cusolver %s ia=3\n"
+                text("%s 0.500 factor 3000.000 1500.000 cusolver %s\n"
                      " 0.800 solve 250.000 200.000 cusolvermp %s\n"
                      "4 comparisons, 3 under 1; geometric mean 0.632 of all, 0.431 of those under.",
-                     worst, name, name));
+                     worst, text(form, " ia=3"), text(form, "")));
     expect_gaps(
         file, "--gaps=0.5",
         text("%s4 comparisons, 1 under 0.5; geometric mean 0.632 of all, 0.200 of those under.",
@@ -231,7 +232,7 @@ static void junit_has_a_test_case_for_each_case(void **state) {
                      " type=d n=1000 grid=1x1 nb=64 check=full ranks=1\" time=\"0.500000\"/>");
     expect_text(xml, "<skipped message=\"large\">");
     expect_text(xml, "<error type=\"timeout\" message=\"rank 1\">");
-    expect_text(xml, "file=&#60;a&#62;&#38;&#34;\\x01&#xfffd;\xc3\xa9\"");
+    expect_text(xml, "file=&#60;a&#62;&#38;&#34;\\x01&#xfffd;\xc3\xa9 matrix=spd ");
     expect_no_text(xml, "<a>");
     expect_no_text(xml, "\x01");
 }
@@ -254,9 +255,24 @@ static void damaged_files_read_as_clean_ones_or_are_refused(void **state) {
     assert_string_equal(torn->out, clean);
     expect_text(torn->err, "in:2: left out");
     expect_refusal(report(file_of("in", line, "n,time\n"), ""), "in:2: this is not a record");
+    const char *cr = text("%.*s\r", (int)strlen(line) - 1, line);
+    expect_refusal(report(file_of("in", cr, cr), ""), "in:1: more follows the record");
+    expect_refusal(report(file_of("in", made_up("'format': '1'")), ""), "is no integer");
     expect_refusal(report("absent.jsonl", ""), "absent.jsonl: No such file");
     expect_refusal(report("tests", ""), "tests: Is a directory");
     expect_refusal(report("", ""), "name a file");
+}
+
+static void the_order_of_a_records_members_does_not_matter(void **state) {
+    (void)state;
+    const char *other = made_up("'engine': 'cusolver', %s", taking(2));
+    const char *clean = report(file_of("in", made_up("%s", taking(1)), other), "--gaps")->out;
+    json_t *parsed = json_loads(other, 0, NULL);
+    char *sorted = json_dumps(parsed, JSON_SORT_KEYS);
+    const char *file = file_of("in", made_up("%s", taking(1)), sorted);
+    free(sorted);
+    json_decref(parsed);
+    assert_string_equal(report(file, "--gaps")->out, clean);
 }
 
 static void an_export_never_overwrites_records_nor_fails_quietly(void **state) {
@@ -304,6 +320,7 @@ int main(void) {
         cmocka_unit_test(junit_has_a_test_case_for_each_case),
         cmocka_unit_test(a_terminal_gets_no_control_characters),
         cmocka_unit_test(damaged_files_read_as_clean_ones_or_are_refused),
+        cmocka_unit_test(the_order_of_a_records_members_does_not_matter),
         cmocka_unit_test(an_export_never_overwrites_records_nor_fails_quietly),
         cmocka_unit_test(a_long_file_is_read_whole_and_in_order),
     };

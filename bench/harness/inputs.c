@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct input {
@@ -79,6 +80,20 @@ bool tm_input_eigenvalues(const tm_sparse *matrix, const tm_sparse **eigenvalues
     }
     *eigenvalues = file->eigenvalues.cols > 0 ? &file->eigenvalues : NULL;
     return true;
+}
+
+bool tm_is_same_file(const char *one, const char *other) {
+    struct stat a;
+    struct stat b;
+    return one && other && stat(one, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool tm_spares_inputs(const tm_case *c, const char *option, const char *path, tm_message *why) {
+    bool is_input = tm_is_same_file(path, c->config);
+    for (const input *known = inputs; known; known = known->next)
+        is_input |= tm_is_same_file(path, known->path);
+    return !is_input || tm_refuse(why, "--%s would write to %s, which is an input", option, path);
 }
 
 void tm_inputs_free(void) {

@@ -12,7 +12,6 @@
 
 #include <inttypes.h>
 #include <sys/random.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { SHUTDOWN_SECONDS = 120 };
@@ -58,18 +57,13 @@ static bool open_results(tm_launch *launch) {
                                   &launch->results, &launch->why));
 }
 
-static bool is_same_file(const char *one, const char *other) {
-    struct stat a;
-    struct stat b;
-    return one && other && stat(one, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static bool prepare_files(tm_launch *launch) {
     const tm_case *given = &launch->plan.given;
-    if (is_same_file(given->trace, given->out))
+    if (tm_is_same_file(given->trace, given->out))
         return tm_refuse(&launch->why, "--trace would overwrite the records in %s", given->out);
-    return (!given->out || tm_results_mend(&launch->results, &launch->why)) &&
+    return tm_spares_inputs(given, "trace", given->trace, &launch->why) &&
+           tm_spares_inputs(given, "out", given->out, &launch->why) &&
+           (!given->out || tm_results_mend(&launch->results, &launch->why)) &&
            (!given->save || tm_make_folder(given->save, &launch->why));
 }
 

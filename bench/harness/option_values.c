@@ -110,10 +110,21 @@ static bool add_item(json_t *values, const tm_option *option, char *item, tm_mes
     }
 }
 
+/* 16,384 cannot be told from a list, but 2,048 and 10,000 can. */
+static bool has_thousands_comma(const char *text) {
+    for (const char *comma = strstr(text, ",0"); comma; comma = strstr(comma + 1, ",0"))
+        if (strspn(comma + 1, "0123456789") == 3)
+            return true;
+    return false;
+}
+
 bool tm_options_set(tm_options *options, const tm_option *option, const char *text,
                     tm_message *why) {
     if (!tm_option_applies(option, options->benchmark))
         return tm_refuse(why, "tm-%s has no such option", options->benchmark);
+    if ((option->kind == TM_INTEGER || option->kind == TM_REAL) && has_thousands_comma(text))
+        return tm_refuse(why, "\"%s\": a comma separates values; write thousands without one",
+                         text);
     json_t **values = &options->values[option - tm_option_table];
     if (!*values)
         *values = json_array();

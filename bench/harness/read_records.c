@@ -9,16 +9,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool tm_starts_like_record(const char *text, size_t length) {
+bool tm_is_cut_short(const char *line, size_t length) {
     static const char start[] = "{\"format\"";
-    size_t written = strnlen(text, length < strlen(start) ? length : strlen(start));
-    return strncmp(text, start, written) == 0;
+    size_t written = strnlen(line, length);
+    if (strncmp(line, start, written < strlen(start) ? written : strlen(start)) != 0)
+        return false;
+    json_error_t error;
+    json_t *first = json_loadb(line, written, JSON_DISABLE_EOF_CHECK, &error);
+    bool cut = !first || ((size_t)error.position == written && written < length);
+    json_decref(first);
+    return cut;
 }
 
 static bool is_record(const json_t *record, tm_message *why) {
     const json_t *format = json_object_get(record, "format");
     if (!json_is_integer(format))
-        return tm_refuse(why, "this is not a record: it has no \"format\"");
+        return tm_refuse(why, "this is not a record: %s",
+                         format ? "its \"format\" is no integer" : "it has no \"format\"");
     if (json_integer_value(format) > TM_RECORD_FORMAT)
         return tm_refuse(why, "format %lld is from a later release; this one reads up to %d",
                          json_integer_value(format), TM_RECORD_FORMAT);
@@ -86,11 +93,15 @@ static bool take_line(reader *r, const line *l) {
         return is_record(l->record, &r->cause) && r->visit(r->user, l->record, r->line, &r->cause);
     if (l->blank == l->length)
         return true;
-    if (l->text[l->length - 1] == '\n' ||
-        !tm_starts_like_record(l->text + l->blank, l->length - l->blank))
-        return tm_refuse(&r->cause, "this is not a record: %s", l->error.text);
-    r->torn_line = r->line;
-    return true;
+    if (l->text[l->length - 1] != '\n' &&
+        tm_is_cut_short(l->text + l->blank, l->length - l->blank)) {
+        r->torn_line = r->line;
+        return true;
+    }
+    if (json_error_code(&l->error) == json_error_end_of_input_expected)
+        return tm_refuse(&r->cause,
+                         "more follows the record; each needs a line that ends in LF or CRLF");
+    return tm_refuse(&r->cause, "this is not a record: %s", l->error.text);
 }
 
 /* False once the file has ended, or a line was refused. */

@@ -16,7 +16,7 @@ typedef bool tm_record_visitor(void *user, json_t *record, int64_t line, tm_mess
 bool tm_read_records(const char *path, tm_record_visitor *visit, void *user, int64_t *torn_line,
                      tm_message *why);
 
-/* Whether text that does not parse is what a cut write leaves: a record's start, or zero bytes. */
-bool tm_starts_like_record(const char *text, size_t length);
+/* Whether a last line is what a cut write leaves: a record's start, and perhaps zero bytes. */
+bool tm_is_cut_short(const char *line, size_t length);
 
 #endif

@@ -90,11 +90,8 @@ static off_t line_start(int fd, off_t end) {
 
 static bool is_torn(int fd, off_t start, off_t end) {
     char *text = tm_allocate(end - start, 1);
-    bool torn = pread(fd, text, end - start, start) == end - start &&
-                tm_starts_like_record(text, end - start);
-    json_t *whole = torn ? json_loadb(text, end - start, 0, NULL) : NULL;
-    torn = torn && !whole;
-    json_decref(whole);
+    bool torn =
+        pread(fd, text, end - start, start) == end - start && tm_is_cut_short(text, end - start);
     free(text);
     return torn;
 }

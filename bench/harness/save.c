@@ -1,10 +1,10 @@
 #include "bench/harness/save.h"
 
 #include "bench/harness/exchange.h"
+#include "bench/harness/inputs.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -29,6 +29,11 @@ bool tm_make_folder(const char *path, tm_message *why) {
     if ((mkdir(path, 0777) != 0 && errno != EEXIST) || access(parent, W_OK) != 0)
         return tm_refuse(why, "--save %s: %s", path, strerror(errno));
     return true;
+}
+
+bool tm_saved_path(const tm_case *c, const char *name, char path[PATH_MAX], tm_message *why) {
+    snprintf(path, PATH_MAX, "%s/%s.mtx", c->save, name);
+    return tm_spares_inputs(c, "save", path, why);
 }
 
 static void print(const char *name, tm_host_matrix a, bool integers) {
@@ -56,7 +61,8 @@ bool tm_show_matrix(const tm_case *c, const char *name, tm_host_matrix a, bool i
     if (!c->save)
         return true;
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s.mtx", c->save, name);
+    if (!tm_saved_path(c, name, path, why))
+        return false;
     return integers ? tm_market_write_integers(path, a.rows.size, a.data, why)
                     : tm_market_write(path, a.type, a.rows.size, a.cols.size, a.data, a.ld, why);
 }

@@ -103,10 +103,23 @@ static void explain(tm_field *param) {
     param->is_explained = true;
 }
 
+/* Options as the registry has them, and then the rest by name. */
+static bool comes_before(const tm_field *a, const tm_field *b) {
+    if (a->option && b->option)
+        return a->option < b->option;
+    return a->option || (!b->option && strcmp(a->name, b->name) < 0);
+}
+
 void tm_explain_params(tm_fields params) {
-    for (int k = 0; k < params.count; k++)
-        if (!params.at[k]->is_explained)
-            explain(params.at[k]);
+    for (int k = 0; k < params.count; k++) {
+        tm_field *param = params.at[k];
+        if (!param->is_explained)
+            explain(param);
+        int to = k;
+        for (; to > 0 && comes_before(param, params.at[to - 1]); to--)
+            params.at[to] = params.at[to - 1];
+        params.at[to] = param;
+    }
 }
 
 const tm_field *tm_field_named(tm_fields fields, const char *name) {

@@ -29,6 +29,7 @@ const char *tm_intern(const char *text);
 /* The members of an object. `likely`, those of the record before, only saves time. */
 tm_fields tm_fields_of(json_t *object, tm_fields likely);
 
+/* Also puts them in one order, so that names do not depend on how a tool wrote the record. */
 void tm_explain_params(tm_fields params);
 
 /* NULL, or "", if there is none of that name. */

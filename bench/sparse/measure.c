@@ -10,7 +10,6 @@
 #include "validate/sparse.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -136,8 +135,8 @@ static void show_last_step(measurement *m, bool solved) {
         free(dense.data);
     }
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/A.mtx", c->save ? c->save : "");
-    if ((c->save && !tm_market_write_sparse(path, &s->a, &why)) ||
+    if ((c->save &&
+         !(tm_saved_path(c, "A", path, &why) && tm_market_write_sparse(path, &s->a, &why))) ||
         (c->nrhs > 0 && !(tm_show_matrix(c, "B", s->b, false, &why) &&
                           (!solved || tm_show_matrix(c, "X", s->x.operand, false, &why)))))
         tm_conclude(m->run, TM_STATUS_ERROR, "rank 0, save: %s", why.text);

@@ -154,12 +154,32 @@ def add_machine(record: Json, rates: dict[tuple[str, str], list[float]]) -> None
             rates[hardware, precision] = measured
 
 
-def lines_of(path: Path) -> Iterator[tuple[int, bytes]]:
+def parsed(line: bytes, place: str) -> Json | None:
+    """None for a last line that was cut short."""
+    try:
+        record: Json | None = json.loads(line.decode("utf-8-sig"))
+    except ValueError as error:
+        if getattr(error, "msg", "") == "Extra data" and not line.endswith(b"\0"):
+            cause = "more follows the record; each needs a line that ends in LF or CRLF"
+            raise BadInputError(f"{place}: {cause}") from error
+        if line.endswith(b"\n") or not b'{"format"'.startswith(line[:9].rstrip(b"\0")):
+            raise BadInputError(f"{place}: this is not a record") from error
+        print(f"plot: {place}: left out a record that was cut short", file=sys.stderr)
+        return None
+    if record is None:
+        raise BadInputError(f"{place}: this is not a record")
+    return record
+
+
+def records_in(path: Path) -> Iterator[tuple[str, Json]]:
+    """Each with its place, as PATH:LINE."""
     try:
         with path.open("rb") as file:
             for number, line in enumerate(file, start=1):
-                if line.removeprefix(b"\xef\xbb\xbf").strip():
-                    yield number, line
+                place = f"{path}:{number}"
+                is_blank = not line.removeprefix(b"\xef\xbb\xbf").strip()
+                if not is_blank and (record := parsed(line, place)) is not None:
+                    yield place, record
     except OSError as error:
         raise BadInputError(f"{path}: {error.strerror}") from error
 
@@ -168,22 +188,17 @@ def read(paths: Iterable[Path]) -> Records:
     cases: dict[tuple[object, ...], Case] = {}
     rates: dict[tuple[str, str], list[float]] = {}
     for path in paths:
-        for number, line in lines_of(path):
+        for place, record in records_in(path):
             try:
-                record = json.loads(line.decode("utf-8-sig"))
                 if record["format"] > FORMAT:
-                    raise BadInputError(f"{path}:{number}: the format is from a later release")
+                    raise BadInputError(f"{place}: the format is from a later release")
                 if record["bench"] == "machine":
                     add_machine(record, rates)
                 else:
                     case = case_of(record)
                     cases[identity(case)] = case
             except KeyError as error:
-                raise BadInputError(f"{path}:{number}: the record has no {error}") from error
+                raise BadInputError(f"{place}: the record has no {error}") from error
             except (ValueError, TypeError, AttributeError) as error:
-                if line.endswith(b"\n") or not b'{"format"'.startswith(line[:9].rstrip(b"\0")):
-                    raise BadInputError(f"{path}:{number}: this is not a record") from error
-                print(
-                    f"plot: {path}:{number}: left out a record that was cut short", file=sys.stderr
-                )
+                raise BadInputError(f"{place}: this is not a record") from error
     return Records(list(cases.values()), rates)

@@ -54,15 +54,11 @@ bool tm_sparse_is_hermitian(const tm_sparse *matrix, tm_message *why) {
             if (entry == conj(twin) || differ_by_rounding(matrix, i, j, entry, twin))
                 continue;
             if (matrix->is_complex)
-                return tm_refuse(why,
-                                 "the matrix is not Hermitian: entry (%d, %d) is %.17g%+.17gi, and "
-                                 "(%d, %d) is %.17g%+.17gi",
-                                 i + 1, j + 1, creal(entry), cimag(entry), j + 1, i + 1,
-                                 creal(twin), cimag(twin));
-            return tm_refuse(why,
-                             "the matrix is not symmetric: entry (%d, %d) is %.17g, and (%d, %d) "
-                             "is %.17g",
-                             i + 1, j + 1, creal(entry), j + 1, i + 1, creal(twin));
+                return tm_refuse(
+                    why, "entry (%d, %d) is %.17g%+.17gi, and (%d, %d) is %.17g%+.17gi", i + 1,
+                    j + 1, creal(entry), cimag(entry), j + 1, i + 1, creal(twin), cimag(twin));
+            return tm_refuse(why, "entry (%d, %d) is %.17g, and (%d, %d) is %.17g", i + 1, j + 1,
+                             creal(entry), j + 1, i + 1, creal(twin));
         }
     return true;
 }

@@ -47,7 +47,7 @@ static bool next_line(reader *r) {
 }
 
 static bool expected(reader *r, const char *what) {
-    if (ends_line(*r->cursor))
+    if (!*r->cursor)
         return tm_lines_refuse(&r->lines, "expected %s, but the line ends", what);
     bool comma = memchr(r->cursor, ',', (size_t)word_length(r));
     return tm_lines_refuse(&r->lines, "expected %s, but found '%.*s'%s", what, word_length(r),
