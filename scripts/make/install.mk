@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 
 # engine.h and what it includes, under the paths that they have here.
 ENGINE_HEADERS = $(filter bench/% kernels/% validate/%,$(shell $(MPICC) $(ALL_CFLAGS) -MM bench/harness/engine.h))
-USER_SCRIPTS := $(wildcard scripts/plot scripts/sweep)
+USER_SCRIPTS := scripts/plot scripts/sweep
 SHARED_FILES = $(wildcard configs/* scripts/plotting/*.py)
 ROOT = $(patsubst ~/%,$(HOME)/%,$(DESTDIR)$(PREFIX))
 
@@ -21,14 +21,14 @@ pkg_config = printf '%s\n' 'prefix=$${pcfiledir}/../..' 'Name: $(1)' 'Descriptio
 
 define install_files
 @install -D -m 755 -t "$(ROOT)/bin" $(BUILD)/bin/tm-*
-@$(call put,755,lib,$(PLUGINS) $(SWEEP_FILES) $(BUNDLED),$(BUILD)/lib/)
+@$(call put,755,lib,$(PLUGINS) $(LAUNCHER_FILE) $(BUNDLED_SCALAPACK),$(BUILD)/lib/)
 @$(call put_library,libtilemark.so,$(VERSIONED_LIBRARY))
 @$(call put_library,libtilemark_scalapack.so,$(VERSIONED_ENTRY_POINTS))
 @$(call put,644,include,kernels/tilemark.h,kernels/)
 @$(call put,644,include/tilemark,$(ENGINE_HEADERS))
 @$(call put,755,share/tilemark,$(USER_SCRIPTS))
 @$(call put,644,share/tilemark,$(SHARED_FILES))
-@$(call put,644,share/doc/tilemark,$(wildcard README.md) $(shell find docs -type f))
+@$(call put,644,share/doc/tilemark,README.md $(shell find docs -type f))
 @$(call pkg_config,tilemark,Dense solvers for block-cyclic matrices,-I$${prefix}/include,$(LIBRARY_PATH_FLAGS) -ltilemark)
 @$(call pkg_config,tilemark-scalapack,Link it ahead of ScaLAPACK,,$(LIBRARY_PATH_FLAGS) -ltilemark_scalapack)
 @$(call pkg_config,tilemark-engine,For plug-ins that Tilemark times,-I$${prefix}/include/tilemark $(CONDA_CFLAGS),$(CONDA_LIBS) -ljansson)

@@ -33,11 +33,9 @@ lint-shell:
 
 # The object stands for the source and its headers, so that only what changed is checked again.
 lint-c: $(TIDIED:%=$(BUILD)/lint/%.ok)
-# What some objects are given on top of ALL_CFLAGS.
-OBJECT_CFLAGS = -DTM_COMMIT='""' -DTM_BUILD='""' $(SPARSE_CFLAGS)
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 $(BUILD)/lint/%.c.ok: $(BUILD)/obj/%.c.o .clang-tidy $(wildcard tests/.clang-tidy)
-	$(call say,TIDY,$*.c)clang-tidy --quiet $*.c -- $(ALL_CFLAGS) $(OBJECT_CFLAGS) $(MPI_INCLUDES) \
+	$(call say,TIDY,$*.c)clang-tidy --quiet $*.c -- $(ALL_CFLAGS) $(MPI_INCLUDES) \
 	    -fno-caret-diagnostics && touch $@
 
 lint-python: $(if $(PYTHON_FILES),$(BUILD)/lint/python)

@@ -1,11 +1,12 @@
-# The goals that do the set-up first. make finds its tools when it starts, so a second make builds.
+# make setup, make settings and make deps: what the machine has, and what it lacks.
 
-.PHONY: setup settings deps run test run-built test-built
+.PHONY: setup settings deps
 
 # The variables that the site chose, or that its modules imply.
 SITE_SETTINGS := $(foreach name,MPICC BLAS_LIBS CUDA_HOME SCALAPACK_LIBS,$(if $(filter-out file undefined,$(origin $(name))),$(name))) \
                  $(if $(SITE_MPICC),MPICC)
 SETUP = $(call pass,MPICC BLAS_CFLAGS BLAS_LIBS CUDA DEPS SITE_FLAGS SITE_SETTINGS) scripts/setup
+# make finds its tools when it starts, so after the set-up a second make builds.
 SECOND_MAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell env -u OMP_NUM_THREADS nproc))
 
 setup:
@@ -29,19 +30,3 @@ $(DEPS)/lib/libinih.a:
 $(DEPS)/include/Random123:
 	$(call say,FETCH,Random123)$(call clone,DEShawResearch/random123,v1.14.0)
 	@cp -R $(DEPS)/source/random123/include/Random123 $@
-
-run:
-	@$(SETUP)
-	@$(MAKE) $(SECOND_MAKE_FLAGS) run-built
-
-test:
-	@$(SETUP) test
-	@$(MAKE) $(SECOND_MAKE_FLAGS) test-built
-
-run-built: all
-	@$(call pass,BUILD MPIEXEC) scripts/run-all $(BENCHMARKS)
-
-# make test TESTS="cholesky market" runs those programs alone, and EXCEPT="plots" all the others.
-TESTS ?= $(TEST_PROGRAMS:$(BUILD)/tests/test_%=%)
-test-built: tests staged
-	@$(call pass,BUILD MPIEXEC LINK WORKING_MPIFORT) tests/run $(filter-out $(EXCEPT),$(TESTS))

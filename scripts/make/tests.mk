@@ -1,13 +1,21 @@
-# tests/test_NAME.c is one cmocka program. tests/engines/BENCHMARK/NAME.c is a plug-in for tests.
+# What `make tests` builds, but for the examples.
 
+# tests/test_NAME.c is one cmocka program.
 TEST_PROGRAMS := $(patsubst tests/%.c,$(BUILD)/tests/%,$(wildcard tests/test_*.c))
-TEST_PLUGINS := $(patsubst tests/%.c,$(BUILD)/tests/%.so,$(wildcard tests/engines/*/*.c))
-
-tests: all $(TEST_PROGRAMS) $(TEST_PLUGINS)
+tests: all $(TEST_PROGRAMS)
 
 $(BUILD)/tests/test_%: $(call objects,tests/test_%.c $(wildcard tests/support/*.c)) $(VALIDATE)
 	$(call say,LINK,$@)$(LINK) $^ $(VALIDATE_LIBS) -ljansson -lcmocka -o $@
 
+# This one calls the library itself, and the CUDA runtime if the build has it.
+$(BUILD)/tests/test_batched_call: | $(LIBRARY)
+$(BUILD)/tests/test_batched_call: private VALIDATE_LIBS += -Wl,-rpath,'$$ORIGIN/../lib' $(TILEMARK_LIBS) $(CUDA_LIBS)
+$(call compiled,tests/test_batched_call.c): private ALL_CFLAGS += $(if $(CUDA),-DTM_HAVE_CUDA)
+
+# tests/engines/BENCHMARK/NAME.c is a plug-in.
+tests: $(patsubst tests/%.c,$(BUILD)/tests/%.so,$(wildcard tests/engines/*/*.c))
+
+$(BUILD)/tests/engines/batched/faulty.so: $(VALIDATE)
 $(BUILD)/tests/engines/%.so: $(call objects,tests/engines/%.c)
 	$(call say,LINK,$@)$(LINK) -shared $^ $(BLAS_LIBS) -ljansson -lm -o $@
 
@@ -20,5 +28,25 @@ $(BUILD)/tests/preload/%.so: tests/preload/%.c
 # tests/callers/NAME.c is an MPI program that calls the library, for a test or a person to launch.
 tests: $(patsubst tests/%.c,$(BUILD)/tests/%,$(wildcard tests/callers/*.c))
 
+link_caller = $(call say,LINK,$@)$(LINK) -Wl,-rpath,'$$ORIGIN/../../lib' $^ $(TILEMARK_LIBS) $(CUDA_LIBS) -lm -o $@
 $(BUILD)/tests/callers/%: $(call objects,tests/callers/%.c) | $(LIBRARY)
-	$(call say,LINK,$@)$(LINK) -Wl,-rpath,'$$ORIGIN/../../lib' $^ -L$(BUILD)/lib -ltilemark $(CUDA_LIBS) -lm -o $@
+	$(link_caller)
+
+# The entry points, unable to find the routines that they hide, as in a static link.
+tests: $(BUILD)/tests/alone.so
+$(BUILD)/tests/alone.so: $(ENTRY_OBJECTS) $(call objects,tests/mocks/no_routines.c) $(LIBRARY)
+	$(link_entry_points) -Wl,-rpath,'$$ORIGIN/../lib',--wrap=tm_hidden_routine
+
+# The tests' own application, which knows the insides of the reference ScaLAPACK; and ScaLAPACK's test
+# programs, as the set-up unpacked them.
+APPLICATION := $(BUILD)/tests/scalapack/application
+ifneq ($(and $(DEBIAN_SCALAPACK),$(SCALAPACK_LIBS)),)
+  tests: $(APPLICATION) $(patsubst $(DEPS)/scalapack-tests/$(MPICC_ENDING:.%=%)/%,$(BUILD)/tests/scalapack/%, \
+                          $(wildcard $(DEPS)/scalapack-tests/$(MPICC_ENDING:.%=%)/*))
+endif
+
+$(APPLICATION): $(call objects,$(wildcard tests/scalapack/*.c)) | $(BUNDLED_SCALAPACK)
+	$(call say,LINK,$@)$(LINK) -rdynamic -Wl,-rpath,'$$ORIGIN/../../lib/tilemark' $^ $(SCALAPACK_LIBS) -ldl -lm -o $@
+
+$(BUILD)/tests/scalapack/%: $(DEPS)/scalapack-tests/$(MPICC_ENDING:.%=%)/%
+	$(call say,COPY,$@)cp $< $@

@@ -4,8 +4,6 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 NVCCFLAGS ?= -O3 -lineinfo
 
-which = $(shell command -v $(1) 2>/dev/null)
-
 # A loaded module's MPI lies outside /usr/bin, and wins. Of Debian's two, MPICH does if it works.
 ifndef MPICC
   SITE_MPICC := $(if $(filter-out /usr/bin/% /bin/% /opt/cray/%,$(call which,mpicc)),mpicc,$(if $(CRAYPE_VERSION),cc))
@@ -24,6 +22,8 @@ ifndef MPIEXEC
   MPIEXEC := $(or $(BESIDE_MPICC),$(if $(call which,srun),srun,mpiexec))
 endif
 
+MPIFORT ?= $(if $(filter mpicc%,$(notdir $(MPICC_PATH))),$(dir $(MPICC_PATH))$(patsubst mpicc%,mpifort%,$(notdir $(MPICC_PATH))))
+
 # Cray's cc links LibSci by itself.
 BLAS_CFLAGS ?=
 BLAS_LIBS ?= $(if $(and $(CRAY_LIBSCI_VERSION),$(filter cc,$(MPICC))),,-llapacke -lopenblas)
@@ -32,6 +32,20 @@ BLAS_LIBS ?= $(if $(and $(CRAY_LIBSCI_VERSION),$(filter cc,$(MPICC))),,-llapacke
 DEPS := build/deps
 # The conda environment of scripts/environment.yml. Any other that is active is left alone.
 CONDA := $(patsubst %/include/jansson.h,%,$(wildcard $(CONDA_PREFIX:%=%/include/jansson.h)))
+
+# ScaLAPACK must have been built for the MPI in use, so only Debian's, whose name says which, is
+# found unasked: installed, or as the set-up unpacked it.
+ifeq ($(origin SCALAPACK_LIBS)$(dir $(MPICC_PATH)),undefined/usr/bin/)
+  DEBIAN_SCALAPACK := libscalapack-$(MPICC_ENDING:.%=%).so
+  ifneq ($(wildcard /usr/lib/*/$(DEBIAN_SCALAPACK)),)
+    SCALAPACK_LIBS := $(DEBIAN_SCALAPACK:lib%.so=-l%)
+  else
+    # The shortest name is the soname. A copy goes beside the plug-ins, and is installed with them.
+    UNPACKED_SCALAPACK := $(firstword $(sort $(wildcard $(DEPS)/lib/$(DEBIAN_SCALAPACK).*)))
+    BUNDLED_SCALAPACK := $(addprefix $(BUILD)/lib/tilemark/,$(notdir $(UNPACKED_SCALAPACK)))
+    SCALAPACK_LIBS := $(BUNDLED_SCALAPACK)
+  endif
+endif
 
 # `make CUDA_HOME=` builds without CUDA, and `make NCCL_HOME=` without NCCL.
 CUDA_HOME ?= $(patsubst %/bin/nvcc,%,$(or $(call which,nvcc),$(wildcard /usr/local/cuda/bin/nvcc)))
@@ -46,9 +60,6 @@ ifeq ($(if $(CUDA_HOME),$(CUDA),unwanted),)
     $(warning $(CUDA_HOME) has no bin/nvcc of CUDA 12 or later, so this build is for the CPU alone)
   endif
 endif
-
-include_flags = $(addprefix -isystem ,$(filter-out /usr/include,$(wildcard $(1)/include $(1)/targets/*/include)))
-library_flags = $(foreach folder,$(filter-out /usr/lib /usr/lib64,$(wildcard $(1)/lib64 $(1)/lib)),-L$(folder) -Wl,-rpath,$(folder))
 
 ifneq ($(CUDA),)
   NCCL_HOME ?= $(patsubst %/include/nccl.h,%,$(firstword $(wildcard $(addsuffix /include/nccl.h,$(CUDA_HOME) $(CONDA_PREFIX) /usr))))
@@ -76,17 +87,5 @@ ALL_CFLAGS = -std=c11 -D_GNU_SOURCE -I. -fPIC -fopenmp -Wall -Wextra -Wno-missin
 ALL_NVCCFLAGS = -std=c++17 -I. -DTILEMARK_NO_MPI -Xcompiler -fPIC,-Wall $(GENCODE) $(NVCCFLAGS)
 LINK = $(MPICC) -fopenmp -Wl,--as-needed $(SANITIZER_FLAGS) $(DEPS_LIBS) $(LDFLAGS)
 
-# Starts a recipe: makes the target's folder, and prints one short line unless V=1.
-say = $(if $(V),,@printf '%-5s %s\n' $(1) $(2) && )mkdir -p $(@D) && $(EMPTY)
-
-# $(call pass,NAMES) puts these variables in a command's environment.
-pass = $(foreach name,$(1),$(name)='$(subst ','\'',$(strip $($(name))))')
-
-# $(call remember,FILE,TEXT) rewrites FILE only when TEXT has changed, so that rules can depend on it.
-remember = $(shell mkdir -p $(dir $(1)))$(file >$(1).new,$(2))$(shell cmp -s $(1).new $(1) || cp $(1).new $(1); rm -f $(1).new)$(1)
-
+# Objects depend on this file, which changes with the flags.
 SETTINGS := $(call remember,$(BUILD)/obj/settings,$(MPICC_PATH) $(ALL_CFLAGS) $(ALL_NVCCFLAGS) $(LINK) $(BLAS_LIBS))
-# In a source archive, git has written the commit into scripts/make/commit.
-COMMIT := $(shell test -e .git && git describe --always --dirty 2>/dev/null || grep -v Format scripts/make/commit || echo unknown)
-$(BUILD)/obj/bench/harness/environment.c.o: $(call remember,$(BUILD)/obj/commit,$(COMMIT))
-$(BUILD)/obj/bench/harness/environment.c.o: ALL_CFLAGS += -DTM_COMMIT='"$(COMMIT)"'
