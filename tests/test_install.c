@@ -89,8 +89,9 @@ static void the_examples_build_with_pkg_config(void **state) {
 static void a_scalapack_application_links_the_entry_points_first(void **state) {
     (void)state;
     const char *there = outside();
-    if (shell("%s ls prefix/lib/tilemark/libscalapack*", there)->exit_code != 0) {
-        print_message("# skipped: it needs the ScaLAPACK that the set-up unpacks\n");
+    const char *scalapack = getenv("SCALAPACK_LIBS");
+    if (!scalapack || !*scalapack) {
+        print_message("# skipped: this build has no ScaLAPACK\n");
         skip();
     }
     scratch_file(
@@ -108,8 +109,8 @@ static void a_scalapack_application_links_the_entry_points_first(void **state) {
         "    Cblacs_exit(0);\n"
         "}\n");
     const launch *run = shell(
-        "%s $LINK application.c $(pkg-config --libs tilemark-scalapack) "
-        "prefix/lib/tilemark/libscalapack* -Wl,-rpath,$PWD/prefix/lib/tilemark -o application;"
+        "%s here=$PWD; (cd -; $LINK $here/application.c $(pkg-config --libs tilemark-scalapack) "
+        "$LINKED_SCALAPACK -Wl,-rpath,$here/prefix/lib/tilemark -o $here/application) >&2;"
         "for force in 0 1; do TILEMARK_VERBOSE=1 TILEMARK_FORCE=$force %s ./application; done",
         there, launcher(1));
     expect_exit(run, 0);

@@ -77,6 +77,19 @@ static void cuda_is_used_if_it_is_recent_enough(void **state) {
     expect_refusal(there("make settings CUDA_HOME=$M/typo"), "typo has no bin/nvcc");
 }
 
+static void the_build_folder_is_never_the_checkout_nor_condas_platform(void **state) {
+    (void)state;
+    boot("mpicc");
+    const char *make = text("env -i MACHINE=%s PATH=%s make -n", machine, machine);
+    const char *const folders[] = {"", ".", "..", "/"};
+    for (int k = 0; k < 4; k++)
+        expect_refusal(shell("%s settings BUILD=%s", make, folders[k]), "for the build alone");
+    const launch *run = shell("cp -R Makefile scripts %s; cd %s; env -i PATH=$PWD BUILD=x86 "
+                              "CONDA_TOOLCHAIN_BUILD=x86 make -n clean",
+                              machine, machine);
+    expect_text(run->out, "rm -rf build/");
+}
+
 static void a_fresh_machine_gets_its_packages(void **state) {
     (void)state;
     boot("apt-get dpkg-query");
@@ -160,6 +173,7 @@ int main(void) {
         cmocka_unit_test(a_modules_mpi_wins),
         cmocka_unit_test(a_cray_uses_cc_srun_and_libsci),
         cmocka_unit_test(cuda_is_used_if_it_is_recent_enough),
+        cmocka_unit_test(the_build_folder_is_never_the_checkout_nor_condas_platform),
         cmocka_unit_test(a_fresh_machine_gets_its_packages),
         cmocka_unit_test(only_what_is_missing_is_installed),
         cmocka_unit_test(any_openblas_will_do),

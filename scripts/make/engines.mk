@@ -12,7 +12,7 @@ ENGINE_LIBS_cusolver-irs = $(ENGINE_LIBS_cusolver)
 LINKED_SCALAPACK = -Wl,--push-state,--no-as-needed $(SCALAPACK_LIBS) -Wl,--pop-state $(BLAS_LIBS)
 ENGINE_LIBS_scalapack = -Wl,-rpath,'$$ORIGIN/..' $(LINKED_SCALAPACK) -ldl
 
-include scripts/make/sparse.mk scripts/make/cusolvermp.mk
+include $(patsubst %,scripts/make/%.mk,vendor sparse cusolvermp)
 
 # That of `machine` is behind the option --machine.
 PLUGINS := $(foreach engine,$(ENGINES),$(foreach name,$(BENCHMARKS) machine, \

@@ -40,13 +40,13 @@ $(BUILD)/tests/alone.so: $(ENTRY_OBJECTS) $(call objects,tests/mocks/no_routines
 # The tests' own application, which knows the insides of the reference ScaLAPACK; and ScaLAPACK's test
 # programs, as the set-up unpacked them.
 APPLICATION := $(BUILD)/tests/scalapack/application
-ifneq ($(and $(DEBIAN_SCALAPACK),$(SCALAPACK_LIBS)),)
-  tests: $(APPLICATION) $(patsubst $(DEPS)/scalapack-tests/$(MPICC_ENDING:.%=%)/%,$(BUILD)/tests/scalapack/%, \
-                          $(wildcard $(DEPS)/scalapack-tests/$(MPICC_ENDING:.%=%)/*))
+UNPACKED_TESTS := $(DEPS)/scalapack-tests/$(MPICC_ENDING:.%=%)
+ifneq ($(SCALAPACK_LIBS),)
+  tests: $(APPLICATION) $(if $(DEBIAN_SCALAPACK),$(patsubst $(UNPACKED_TESTS)/%,$(BUILD)/tests/scalapack/%,$(wildcard $(UNPACKED_TESTS)/*)))
 endif
 
 $(APPLICATION): $(call objects,$(wildcard tests/scalapack/*.c)) | $(BUNDLED_SCALAPACK)
-	$(call say,LINK,$@)$(LINK) -rdynamic -Wl,-rpath,'$$ORIGIN/../../lib/tilemark' $^ $(SCALAPACK_LIBS) -ldl -lm -o $@
+	$(call say,LINK,$@)$(LINK) -rdynamic -Wl,-rpath,'$$ORIGIN/../../lib/tilemark' $^ $(LINKED_SCALAPACK) -ldl -lm -o $@
 
-$(BUILD)/tests/scalapack/%: $(DEPS)/scalapack-tests/$(MPICC_ENDING:.%=%)/%
+$(BUILD)/tests/scalapack/%: $(UNPACKED_TESTS)/%
 	$(call say,COPY,$@)cp $< $@

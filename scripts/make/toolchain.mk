@@ -1,6 +1,13 @@
 # Finds the compilers and libraries. Every variable set with ?= is the site's to set.
 
+# conda's compilers export BUILD, as the name of the platform.
+ifeq ($(BUILD),$(CONDA_TOOLCHAIN_BUILD))
+  undefine BUILD
+endif
 BUILD ?= build
+ifneq ($(filter $(patsubst %/,%,$(abspath $(BUILD)))/%,$(CURDIR)/),)
+  $(error BUILD=$(BUILD) must name a folder for the build alone, since make clean empties it)
+endif
 CFLAGS ?= -O2 -g
 NVCCFLAGS ?= -O3 -lineinfo
 
@@ -85,7 +92,10 @@ SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover
 ALL_CFLAGS = -std=c11 -D_GNU_SOURCE -I. -fPIC -fopenmp -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes \
              $(BLAS_CFLAGS) $(CUDA_CFLAGS) $(DEPS_CFLAGS) $(SANITIZER_FLAGS) $(CPPFLAGS) $(CFLAGS)
 ALL_NVCCFLAGS = -std=c++17 -I. -DTILEMARK_NO_MPI -Xcompiler -fPIC,-Wall $(GENCODE) $(NVCCFLAGS)
-LINK = $(MPICC) -fopenmp -Wl,--as-needed $(SANITIZER_FLAGS) $(DEPS_LIBS) $(LDFLAGS)
+# MKL's p?gemm cuts Open MPI's communicators, which are pointers, to 32 bits. They fit where an
+# executable's heap starts low. A -shared that follows overrides the flag.
+LOW_HEAP := $(if $(findstring mkl_blacs_openmpi,$(SCALAPACK_LIBS)), -no-pie)
+LINK = $(MPICC)$(LOW_HEAP) -fopenmp -Wl,--as-needed $(SANITIZER_FLAGS) $(DEPS_LIBS) $(LDFLAGS)
 
 # Objects depend on this file, which changes with the flags.
 SETTINGS := $(call remember,$(BUILD)/obj/settings,$(MPICC_PATH) $(ALL_CFLAGS) $(ALL_NVCCFLAGS) $(LINK) $(BLAS_LIBS))
