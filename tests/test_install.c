@@ -89,7 +89,7 @@ static void the_examples_build_with_pkg_config(void **state) {
 static void a_scalapack_application_links_the_entry_points_first(void **state) {
     (void)state;
     const char *there = outside();
-    const char *scalapack = getenv("SCALAPACK_LIBS");
+    const char *scalapack = getenv("LINKED_SCALAPACK");
     if (!scalapack || !*scalapack) {
         print_message("# skipped: this build has no ScaLAPACK\n");
         skip();

@@ -9,7 +9,8 @@ ENGINE_LIBS_cusolver = $(CUDA_LIBS) -lcusolver -lcublas
 ENGINE_LIBS_cusolver-loop = $(ENGINE_LIBS_cusolver)
 ENGINE_LIBS_cusolver-irs = $(ENGINE_LIBS_cusolver)
 # MKL's BLACS is looked up at run time, so the linker would drop it.
-LINKED_SCALAPACK = -Wl,--push-state,--no-as-needed $(SCALAPACK_LIBS) -Wl,--pop-state $(BLAS_LIBS)
+NEEDED_SCALAPACK = -Wl,--push-state,--no-as-needed $(SCALAPACK_LIBS) -Wl,--pop-state
+LINKED_SCALAPACK = $(if $(SCALAPACK_LIBS),$(NEEDED_SCALAPACK) $(BLAS_LIBS))
 ENGINE_LIBS_scalapack = -Wl,-rpath,'$$ORIGIN/..' $(LINKED_SCALAPACK) -ldl
 
 include $(patsubst %,scripts/make/%.mk,vendor sparse cusolvermp)

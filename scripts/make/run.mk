@@ -16,7 +16,7 @@ run-built: all
 # make test TESTS="cholesky market" runs those programs alone, and EXCEPT="plots" all the others.
 TESTS ?= $(TEST_PROGRAMS:$(BUILD)/tests/test_%=%)
 test-built: tests staged
-	@$(call pass,BUILD MPIEXEC LINK SCALAPACK_LIBS LINKED_SCALAPACK WORKING_MPIFORT) tests/run $(filter-out $(EXCEPT),$(TESTS))
+	@$(call pass,BUILD MPIEXEC LINK LINKED_SCALAPACK WORKING_MPIFORT) tests/run $(filter-out $(EXCEPT),$(TESTS))
 
 # See docs/regression.md.
 COMMITTED_BASELINE := results/baseline.jsonl
