@@ -86,6 +86,20 @@ static void the_examples_build_with_pkg_config(void **state) {
     expect_examples_run(outside());
 }
 
+/* nvcc knows fewer options than a C compiler does. */
+static void the_cuda_example_builds_by_its_own_command(void **state) {
+    (void)state;
+    const char *there = outside();
+    if (shell("%s command -v nvcc; ls prefix/lib/tilemark/*/cusolver.so", there)->exit_code != 0) {
+        print_message("# skipped: it needs a build with CUDA, and nvcc on the PATH\n");
+        skip();
+    }
+    expect_exit(shell("%s cp prefix/share/doc/tilemark/docs/examples/gauss_newton.c .;"
+                      "eval \"$(grep -o 'nvcc .*' gauss_newton.c)\"; test -x a.out",
+                      there),
+                0);
+}
+
 static void a_scalapack_application_links_the_entry_points_first(void **state) {
     (void)state;
     const char *there = outside();
@@ -195,6 +209,7 @@ int main(void) {
         cmocka_unit_test(scripts_find_what_they_need),
         cmocka_unit_test(the_libraries_are_versioned_and_export_only_their_api),
         cmocka_unit_test(the_examples_build_with_pkg_config),
+        cmocka_unit_test(the_cuda_example_builds_by_its_own_command),
         cmocka_unit_test(a_scalapack_application_links_the_entry_points_first),
         cmocka_unit_test(a_static_link_keeps_the_tools_that_the_entry_points_need),
         cmocka_unit_test(the_example_engine_is_timed_and_judged),
