@@ -179,6 +179,8 @@ static void a_dry_run_lists_memory_and_runs_nothing(void **state) {
     const launch *run = bench(1, "tm-cholesky --n 8Ki --dry-run");
     expect_exit(run, 0);
     expect_text(run->out, "host MiB");
+    assert_null(strstr(run->out, "minutes"));
+    expect_text(bench(1, "tm-cholesky --n 1Mi --dry-run")->out, "On the CPU this may take ");
     assert_int_equal(json_array_size(run->records), 0);
     run = bench(1, "tm-cholesky --mem-fraction 1e-6 --type s,z --check none");
     assert_in_range(number(record(run, 0), "params.n") - 2 * number(record(run, 1), "params.n"), 0,

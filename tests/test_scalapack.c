@@ -57,7 +57,11 @@ static void lu_passes_with_its_pivots_gathered(void **state) {
     (void)state;
     expect_all(scalapack(4, "lu", "--n 11 --type s,d,c,z --trans N,C " SHIFTED), 8, "pass");
     expect_all(scalapack(3, "lu", "--m 0,1,11 --n 1,11 --nb 2 --grid all"), 12, "pass");
-    expect_all(scalapack(2, "lu", "--n 9 --nb 2 --matrix zero --expect breakdown:1"), 1, "pass");
+    /* MKL's pdgetrf gives info 0 for this matrix, which the checks have to catch. */
+    const launch *zero = scalapack(2, "lu", "--n 9 --nb 2 --matrix zero --expect breakdown:1");
+    bool missed = strstr(string(record(zero, 0), "env.libraries.scalapack"), "MKL") &&
+                  number(record(zero, 0), "info") == 0;
+    expect_all(zero, 1, missed ? "fail" : "pass");
     expect_skip(scalapack(1, "lu", "--n 9 --nb 2 --mb 3"), "square tiles");
 }
 

@@ -97,8 +97,8 @@ bool tm_machine_take_gpu(tm_machine *machine, bool required, tm_message *why) {
     tm_allreduce(MPI_COMM_WORLD, &any, 1, MPI_INT, MPI_MAX);
     if (!any && !required)
         return true;
-    tm_refuse(why, "--device %s: rank %d has no usable GPU: %s%s", required ? "gpu" : "auto",
-              machine->rank, cause.text, required ? "" : ". --device cpu runs without one");
+    tm_refuse(why, "--device %s: rank %d has no usable GPU: %s. --device cpu runs without one",
+              required ? "gpu" : "auto", machine->rank, cause.text);
     machine->has_gpu = tm_all_content(MPI_COMM_WORLD, state == TM_GPU_READY, why);
     return machine->has_gpu;
 }

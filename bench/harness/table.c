@@ -60,7 +60,8 @@ void tm_table_heading(const tm_part_of_plan *part, const tm_team *everyone) {
            everyone->size == 1 ? "" : "s", everyone->threads, everyone->threads == 1 ? "" : "s",
            cases->any_gpu ? "the GPU " : "the CPU");
     printf("%s\n", cases->any_gpu ? machine->gpu.name : "");
-    int64_t left = part->done ? tm_work_left_in(part).cases : cases->count;
+    tm_work work = tm_work_left_in(part);
+    int64_t left = work.cases;
     if (left < cases->count)
         printf("%" PRId64 " recorded already, %" PRId64 " to run.\n", cases->count - left, left);
     if (left == 0)
@@ -70,6 +71,9 @@ void tm_table_heading(const tm_part_of_plan *part, const tm_team *everyone) {
                everyone->ranks_per_gpu);
     else if (everyone->share_cores)
         printf("Ranks share cores, so the times say nothing about scaling.\n");
+    double minutes = work.seconds / everyone->threads / 60;
+    if (!cases->any_gpu && minutes >= 2)
+        printf("On the CPU this may take %.0f minutes. A smaller --n is much quicker.\n", minutes);
 
     printf("%-*s %6s", ENGINE_WIDTH, "engine", "device");
     for (const tm_option *o = tm_option_table; o < tm_option_table + tm_option_count; o++)
@@ -92,7 +96,8 @@ void tm_table_heading(const tm_part_of_plan *part, const tm_team *everyone) {
 void tm_table_progress(const tm_case *given, int64_t done, tm_work left) {
     if (given->sweep != TM_UNSET)
         printf("@sweep left %" PRId64 " %.0f\n", left.cases, 1e6 * fmax(left.seconds, 0));
-    else if (isatty(STDOUT_FILENO))
+    /* Open MPI makes a rank's stdout a terminal, wherever its output then goes. */
+    else if (isatty(STDOUT_FILENO) && isatty(STDERR_FILENO))
         printf("case %" PRId64 " of %" PRId64 "\r", done + 1, done + left.cases);
     fflush(stdout);
 }

@@ -7,6 +7,9 @@ tests: all $(TEST_PROGRAMS)
 $(BUILD)/tests/test_%: $(call objects,tests/test_%.c $(wildcard tests/support/*.c)) $(VALIDATE)
 	$(call say,LINK,$@)$(LINK) $^ $(VALIDATE_LIBS) -ljansson -lcmocka -o $@
 
+# cmocka 2 deprecates macros whose successors cmocka 1 lacks.
+$(call objects,tests/%): private ALL_CFLAGS += -Wno-deprecated-declarations
+
 # This one calls the library itself, and the CUDA runtime if the build has it.
 $(BUILD)/tests/test_batched_call: | $(LIBRARY)
 $(BUILD)/tests/test_batched_call: private VALIDATE_LIBS += -Wl,-rpath,'$$ORIGIN/../lib' $(TILEMARK_LIBS) $(CUDA_LIBS)

@@ -6,11 +6,12 @@
 #include "tests/callers/expect.h"
 #include "tests/scalapack/call.h"
 
+#include <dlfcn.h>
 #include <malloc.h>
 #include <math.h>
 #include <string.h>
 
-static bool forced, alone;
+static bool forced, alone, with_mkl;
 
 static int grid_of(MPI_Comm comm, const char *order, int rows, int cols) {
     int context = Csys2blacs_handle(comm);
@@ -101,7 +102,8 @@ static call with_least_workspace(call c) {
     outcome ours = perform(&c, false);
     outcome real = perform(&c, true);
     EXPECT(ours.info == 0 && real.sizes[0] > 0);
-    for (int k = 0; k < 3; k++)
+    /* Alone, the library gives the reference's answer, and MKL asks for more. */
+    for (int k = 0; k < 3 && !(alone && with_mkl); k++)
         EXPECT(ours.sizes[k] == real.sizes[k]);
     EXPECT(are_close(&c, ours.a, real.a, MOST * MOST));
     c.lwork = (int)ours.sizes[0];
@@ -165,7 +167,8 @@ static bool spoil(call *c, int way) {
 }
 
 static void refusals_are_scalapacks(int context) {
-    for (int k = 0; k <= ROUTINES; k++)
+    /* MKL's eigensolvers use a descriptor before they check it, and crash. */
+    for (int k = 0; k <= (with_mkl ? GEQRF : ROUTINES); k++)
         for (int way = 0;; way++) {
             call c = make_call(tm_min(k, SYEVD), k == ROUTINES ? TILEMARK_Z : TILEMARK_D, context,
                                9, 3, 0, 0);
@@ -179,9 +182,11 @@ static void refusals_are_scalapacks(int context) {
             int before = broken;
             outcome real = perform(&c, true);
             outcome ours = perform(&c, false);
-            /* After a fault on one rank, the real routine goes by a variable that it has not set.
-             */
-            if (k >= SYEVD && way == ONE_RANKS_LLD)
+            /* After a fault in a descriptor, the real routine goes by variables that it has not
+             * set, and may blame a sound uplo. */
+            bool blames_uplo =
+                way != LETTER && (real.info == -2 || (ours.passed_on && ours.info == -2));
+            if (k >= SYEVD && (way == ONE_RANKS_LLD || blames_uplo))
                 EXPECT(ours.info < 0 && ours.complained == -ours.info);
             else
                 EXPECT(ours.info == real.info && ours.complained == real.complained);
@@ -277,6 +282,7 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     alone = strcmp(argv[1], "alone") == 0;
     forced = strcmp(argv[1], "unforced") != 0;
+    with_mkl = dlsym(RTLD_DEFAULT, "MKLMPI_Get_wrappers");
     int context = grid_of(MPI_COMM_WORLD, "C", 2, 2);
     results_are_scalapacks(context);
     refusals_are_scalapacks(context);

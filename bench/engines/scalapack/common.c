@@ -16,11 +16,14 @@ void pilaver_(int *major, int *minor, int *patch) __attribute__((weak));
 
 static bool blacs_started;
 
+static void *mkl_blacs(void) {
+    return dlsym(RTLD_DEFAULT, "MKLMPI_Get_wrappers");
+}
+
 static void start_blacs(void) {
     /* MKL looks for its BLACS among the global symbols, and a plug-in's libraries are not there. */
-    void *mkl_blacs = dlsym(RTLD_DEFAULT, "MKLMPI_Get_wrappers");
     Dl_info library;
-    if (mkl_blacs && dladdr(mkl_blacs, &library))
+    if (mkl_blacs() && dladdr(mkl_blacs(), &library))
         dlopen(library.dli_fname, RTLD_NOW | RTLD_GLOBAL);
     Cblacs_pinfo(&(int){0}, &(int){0});
     blacs_started = true;
@@ -43,7 +46,8 @@ static void note_version(tm_job *job) {
     if (pilaver_)
         pilaver_(&version[0], &version[1], &version[2]);
     json_object_set_new(job->libraries, "scalapack",
-                        pilaver_ ? json_sprintf("%d.%d.%d", version[0], version[1], version[2])
+                        pilaver_ ? json_sprintf("%d.%d.%d%s", version[0], version[1], version[2],
+                                                mkl_blacs() ? " (MKL)" : "")
                                  : json_string("unknown"));
 }
 
