@@ -25,8 +25,9 @@ static void tools_run_on_the_installed_library(void **state) {
     expect_exit(run, 0);
     expect_text(run->out, "native");
     expect_text(run->out, "pass");
+    /* cuSOLVERMp needs the driver's library, which a machine without a GPU lacks. */
     run = shell("%s ldd prefix/lib/tilemark/*/*.so prefix/bin/* | grep -E 'libtilemark|not found' |"
-                "grep -v '=> %s/'",
+                "grep -v -e '=> %s/' -e libcuda.so",
                 outside(), scratch_path("prefix"));
     assert_string_equal(run->out, "");
 }
@@ -95,7 +96,7 @@ static void the_cuda_example_builds_by_its_own_command(void **state) {
         skip();
     }
     expect_exit(shell("%s cp prefix/share/doc/tilemark/docs/examples/gauss_newton.c .;"
-                      "eval \"$(grep -o 'nvcc .*' gauss_newton.c)\"; test -x a.out",
+                      "eval \"$(grep -o 'nvcc .*)' gauss_newton.c)\"; test -x a.out",
                       there),
                 0);
 }

@@ -1,11 +1,10 @@
 /* Image correlation: in each sector of an image, fits the 6 parameters of an affine warp of a known
  * pattern by Gauss-Newton steps. Exits with 1 unless it recovers the warps that made the image.
  *
- *     cc -O2 gauss_newton.c $(pkg-config --cflags --libs tilemark) -lm
- *     nvcc -forward-unknown-opts -x cu gauss_newton.c $(pkg-config --cflags --libs tilemark)
+ *     cc -O2 gauss_newton.c $(pkg-config --cflags --libs tilemark) -lm           on the CPU
+ *     nvcc -x cu gauss_newton.c $(pkg-config --cflags --libs tilemark)           on the GPU
  *
- * The first is for the CPU, and the second for the GPU. There a step is three kernels, captured
- * once in a graph. */
+ * On the GPU a step is three kernels, captured once in a graph. */
 #define TILEMARK_NO_MPI
 #include <tilemark.h>
 

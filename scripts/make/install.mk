@@ -33,7 +33,8 @@ define install_files
 @$(call pkg_config,tilemark-scalapack,Link it ahead of ScaLAPACK,,$(LIBRARY_PATH_FLAGS) -ltilemark_scalapack)
 @$(call pkg_config,tilemark-engine,For plug-ins that Tilemark times,-I$${prefix}/include/tilemark $(CONDA_CFLAGS),$(CONDA_LIBS) -ljansson)
 endef
-LIBRARY_PATH_FLAGS := -L$${prefix}/lib -Wl,-rpath,$${prefix}/lib
+# nvcc knows -Xlinker, and not -Wl.
+LIBRARY_PATH_FLAGS := -L$${prefix}/lib -Xlinker -rpath=$${prefix}/lib
 
 install: all $(VERSIONED_LIBRARY) $(VERSIONED_ENTRY_POINTS)
 	$(install_files)
