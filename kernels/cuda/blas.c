@@ -51,7 +51,10 @@ static int64_t widest_triangle(tm_view b) {
         return TM_CUDA_FLAG_BYTES / 2 / (TM_VECTORS_AT_ONCE * tm_type_size(b.type));
     if (is_few(b))
         return b.cols <= 64 ? 1024 : 512;
-    return b.cols <= 2048 ? 1024 : 256;
+    if (b.cols > 2048)
+        return 256;
+    /* A B that overflows the buffer is solved in turns, each too narrow to fill the device. */
+    return (1024 + b.cols) * 1024 * tm_type_size(b.type) <= TM_CUDA_BUFFER_BYTES ? 1024 : 512;
 }
 
 static void solve_by_kernel(tm_device *device, tm_queue queue, tm_view t, tm_part part, bool unit,

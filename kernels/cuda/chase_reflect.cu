@@ -1,6 +1,7 @@
 /* Applies the chase's reflectors on the FP64 tensor cores. A task takes one group of sweeps down a
  * few columns of Z, behind the task that has the next group on them. Tasks come from a counter, the
  * last group's first. */
+#include "kernels/cuda/block.cuh"
 #include "kernels/cuda/chase_strip.cuh"
 
 /* The records that are brought to shared memory at once. It holds two such chunks. */
@@ -30,17 +31,6 @@ struct Reflection {
     int *stored; /* the tiles that each task has finished */
 };
 
-/* Waits until a task has stored this many tiles, and returns how many it has. */
-TM_INLINE int await_tiles(const int *stored, int wanted, int known) {
-    while (known < wanted)
-        asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(known) : "l"(stored) : "memory");
-    return known;
-}
-
-TM_INLINE void announce_tiles(int *stored, int count) {
-    asm volatile("st.release.gpu.global.s32 [%0], %1;" ::"l"(stored), "r"(count) : "memory");
-}
-
 template <typename T>
 static __global__ void __launch_bounds__(THREADS, 2) reflect(Reflection job) {
     extern __shared__ int4 room[];
@@ -68,7 +58,7 @@ static __global__ void __launch_bounds__(THREADS, 2) reflect(Reflection job) {
                       job.z.ld % 2 == 0 && (uintptr_t)job.z.data % (2 * sizeof(T)) == 0};
     bool busy = __any_sync(~0U, strip.cols > 0);
     /* Step j brings in tile j of the task before. */
-    int known = await_tiles(stored - job.across, 1, turn == 0 || threadIdx.x != 0 ? INT_MAX : 0);
+    int known = await_count(stored - job.across, 1, turn == 0 || threadIdx.x != 0 ? INT_MAX : 0);
     __syncthreads();
 #pragma unroll 1
     for (int k = 0; k < 3; k++) { /* tile 1 ends up as the upper one, 0 aside, and 2 as the lower */
@@ -81,11 +71,11 @@ static __global__ void __launch_bounds__(THREADS, 2) reflect(Reflection job) {
         EACH_OF(k, SQUARES / CHUNK<T>) {
             bool is_last = k == SQUARES / CHUNK<T> - 1;
             if (is_last && !is_lower)
-                known = await_tiles(stored - job.across, half / 2 + 2, known);
+                known = await_count(stored - job.across, half / 2 + 2, known);
             asm volatile("cp.async.wait_all;" ::: "memory");
             __syncthreads();
             if (k == 0 && is_lower && threadIdx.x == THREADS - 1)
-                announce_tiles(stored, half / 2);
+                announce_count(stored, half / 2);
             chunk += CHUNK_BYTES<T>;
             if (!is_last || half + 1 < 2 * steps)
                 fetch_chunk<T>((char *)room + (k + 1) % 2 * CHUNK_BYTES<T>, chunk);
@@ -108,7 +98,7 @@ static __global__ void __launch_bounds__(THREADS, 2) reflect(Reflection job) {
     }
     __syncthreads();
     if (threadIdx.x == THREADS - 1)
-        announce_tiles(stored, INT_MAX);
+        announce_count(stored, INT_MAX);
 }
 
 template <typename T>

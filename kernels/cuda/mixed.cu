@@ -1,6 +1,6 @@
 /* Scaling, rounding, norms and inner products, and the table of the mixed-precision kernels. */
+#include "kernels/cuda/block.cuh"
 #include "kernels/cuda/mixed.h"
-#include "kernels/cuda/scalar.cuh"
 
 #include <cuda_fp16.h>
 #include <float.h>
@@ -63,26 +63,6 @@ static void rescale(tm_device *device, tm_queue queue, tm_view to, tm_matrix fro
 
 enum { COLUMN_THREADS = WARP * WARP };
 
-template <typename Combine>
-TM_INLINE double combine_in_block(double x, Combine combine) {
-    __shared__ double of_warp[WARP];
-    for (int pass = 0; pass < 2; pass++) {
-        for (int distance = WARP / 2; distance > 0; distance /= 2)
-            x = combine(x, __shfl_xor_sync(~0U, x, distance));
-        if (pass == 0) {
-            of_warp[threadIdx.x / WARP] = x;
-            __syncthreads();
-            x = of_warp[threadIdx.x % WARP];
-            __syncthreads();
-        }
-    }
-    return x;
-}
-
-TM_INLINE double sum_in_block(double x) {
-    return combine_in_block(x, [](double a, double b) { return a + b; });
-}
-
 /* A block to each column, which it reads as real numbers. */
 static __global__ void __launch_bounds__(COLUMN_THREADS)
     column_norms(tm_view v, tm_scales rows, double *norms) {
@@ -96,14 +76,14 @@ static __global__ void __launch_bounds__(COLUMN_THREADS)
 #pragma unroll 8
     for (int k = threadIdx.x; k < count; k += COLUMN_THREADS)
         largest = fmax(largest, fabs(number(k)));
-    largest = combine_in_block(largest, [](double a, double b) { return fmax(a, b); });
+    largest = largest_of_block<COLUMN_THREADS>(largest);
     double inverse = 1 / largest;
 #pragma unroll 8
     for (int k = threadIdx.x; k < count; k += COLUMN_THREADS) {
         double ratio = number(k) * inverse;
         squares = fma(ratio, ratio, squares);
     }
-    squares = sum_in_block(squares);
+    squares = sum_of_block<COLUMN_THREADS>(squares);
     if (threadIdx.x == 0)
         norms[blockIdx.x] = largest * sqrt(squares);
 }
@@ -121,9 +101,9 @@ static __global__ void __launch_bounds__(COLUMN_THREADS)
 #pragma unroll 4
     for (int i = threadIdx.x; i < a.rows; i += COLUMN_THREADS)
         sum = multiply_add(conjugate(left[i]), right[i], sum);
-    Complex<double> total = {sum_in_block(real_part(sum))};
+    Complex<double> total = {sum_of_block<COLUMN_THREADS>(real_part(sum))};
     if constexpr (Traits<T>::is_complex)
-        total.im = sum_in_block(sum.im);
+        total.im = sum_of_block<COLUMN_THREADS>(sum.im);
     if (threadIdx.x == 0)
         ((T *)products)[blockIdx.x] = as<T>(total);
 }

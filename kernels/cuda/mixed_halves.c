@@ -82,7 +82,7 @@ void tm_cuda_subtract_halves(tm_device *device, tm_queue queue, tm_halving how, 
     double crowded = queue == TM_BULK ? how.spare_entries / products : 0;
     int shared = (int)tm_max(cuda->multiprocessors - how.spare, cuda->multiprocessors / 2);
     for (int64_t j = 0, width = 0; j < c.local.cols; j += width) {
-        int64_t top = part == TM_ALL ? 0 : tm_local(c.rows, tm_global(c.cols, j));
+        int64_t top = part == TM_ALL ? 0 : tm_top_of(&c, j);
         tm_range rows = tm_span(top, c.local.rows);
         width = part == TM_ALL ? c.local.cols : STRIP;
         if (part == TM_ALL && crowded > 0)

@@ -4,16 +4,16 @@
  * as that becomes ready, and then solves with the diagonal tile, or factors it. Blocks take tasks
  * from a counter, column by column, and a task waits only for earlier ones. Those have been taken
  * by blocks that are running, so the kernel cannot deadlock, however few of its blocks run at once.
- */
+ * The tiles that the next diagonal tile waits for also announce their left half, so that the steps
+ * of that chain overlap. */
+#include "kernels/cuda/block.cuh"
 #include "kernels/cuda/cholesky.h"
 #include "kernels/cuda/panel_tile.cuh"
-
-#include <cuda/atomic>
 
 template <typename T>
 using Product = TileProduct<T, 4, 1>;
 
-enum { FEWEST_BLOCKS = 16 };
+enum { FEWEST_BLOCKS = 16, HALF = SIDE / 2 };
 
 struct Panel {
     tm_strided a;
@@ -21,8 +21,11 @@ struct Panel {
     int64_t *info;       /* NULL when only solving */
     int64_t columns_before;
     int *next_task;
-    int *tiles_done; /* in each row of tiles, from the left */
+    int *halves_done; /* in each row of tiles, from the left */
 };
+
+/* What a tile is part of: a solve, or a factorization. */
+enum Job { SOLVING, BELOW_DIAGONAL, ON_DIAGONAL };
 
 struct Task {
     int tile_row, tile_col;
@@ -34,27 +37,28 @@ TM_SHARED int tile_rows(const Panel &p) {
     return (int)tm_ceil_div(p.a.rows, Product<T>::ROWS);
 }
 
-/* How many columns of tiles are done in both rows, once that is at least `wanted`. */
-TM_INLINE int await_tiles(int *one_row, int *other_row, int wanted) {
+TM_INLINE void announce(int *row, int halves) {
+    __syncthreads();
+    if (threadIdx.x == 0)
+        announce_count(row, halves);
+}
+
+/* How many half tiles are done in both rows, once that is at least `wanted`. */
+TM_INLINE int await_halves(int *one_row, int *other_row, int wanted) {
     __shared__ int done;
     __syncthreads();
     if (threadIdx.x == 0) {
-        cuda::atomic_ref<int, cuda::thread_scope_device> one(*one_row), other(*other_row);
-        int seen = 0;
-        while (seen < wanted)
-            seen = one.load(cuda::memory_order_acquire);
-        int seen_other = one_row == other_row ? seen : 0;
-        while (seen_other < wanted)
-            seen_other = other.load(cuda::memory_order_acquire);
-        done = min(seen, seen_other);
+        int seen = await_count(one_row, wanted);
+        done = min(seen, await_count(other_row, wanted, one_row == other_row ? seen : 0));
     }
     __syncthreads();
     return done;
 }
 
-/* In 16-byte chunks. What comes along from the diagonal and above it is never used. */
+/* Its first `done` columns, in 16-byte chunks. What comes along from the diagonal and above it is
+ * never used. */
 template <typename T>
-TM_INLINE void load_triangle(Triangle<WideOf<T>> &l, const tm_view &l11, int corner) {
+TM_INLINE void load_triangle(Triangle<WideOf<T>> &l, const tm_view &l11, int corner, int done) {
     using W = WideOf<T>;
     struct alignas(16) Chunk {
         T entry[16 / sizeof(T)];
@@ -65,14 +69,14 @@ TM_INLINE void load_triangle(Triangle<WideOf<T>> &l, const tm_view &l11, int cor
     int col = threadIdx.x % (SIDE / WIDTH) * WIDTH;
     int first = threadIdx.x / (SIDE / WIDTH);
     const T *block = (const T *)l11.data + corner * (l11.ld + 1);
-    T pivot = threadIdx.x < side ? block[threadIdx.x * (l11.ld + 1)] : as<T>(1.0);
+    T pivot = (int)threadIdx.x < min(side, done) ? block[threadIdx.x * (l11.ld + 1)] : as<T>(1.0);
     const T *from = block + first * l11.ld + col;
 #pragma unroll 1
     for (; first < SIDE; first += BATCH * AT_ONCE) {
         Chunk chunks[BATCH];
 #pragma unroll
         for (int k = 0, row = first; k < BATCH; k++, row += AT_ONCE) {
-            chunks[k] = row < side && row > col ? *(const Chunk *)from : Chunk{};
+            chunks[k] = row < side && row > col && col < done ? *(const Chunk *)from : Chunk{};
             from = advanced(from, AT_ONCE * l11.ld);
         }
 #pragma unroll
@@ -132,18 +136,32 @@ TM_INLINE void store_eight(const Panel &p, Output<T> out, const Pair<W> (&x)[COU
 
 /* Turns the tile's -C into X. With FACTORING, the diagonal block starts in row `top` of this tile,
  * and L is made here too, 8 columns at a time. */
-template <typename T, bool FACTORING>
-TM_INLINE void finish_tile(const Panel &p, Product<T> &product, Triangle<WideOf<T>> &l, int i,
-                           int j, int top) {
+template <typename T, Job JOB>
+TM_INLINE void finish_tile(const Panel &p, Product<T> &product, Triangle<WideOf<T>> &l, Task task,
+                           int top) {
     using W = WideOf<T>;
+    constexpr bool FACTORING = JOB == ON_DIAGONAL;
+    int i = task.tile_row * Product<T>::ROWS;
+    int j = task.tile_col * SIDE;
+    int *diagonal_row = &p.halves_done[task.diagonal_row];
+    int loaded = 0; /* columns of L */
     constexpr int ROWS = 2 * Product<T>::STRIPS;
     int cols = min((int)p.a.cols - j, SIDE);
     int row = Product<T>::first_row();
     Output<T> out = {(T *)p.packed.data + (i + row) * p.packed.ld + j + lane_col(),
                      address<T>(p.a, i + row, j + lane_col()), (int)p.a.rows - i - row,
                      cols - lane_col(), row - top - lane_col()};
+    if (JOB == SOLVING)
+        load_triangle<T>(l, p.l11, j, SIDE);
 #pragma unroll 1
     for (int col = 0; col < cols; col += 8) {
+        if (JOB != SOLVING && col == HALF && task.tile_row <= task.diagonal_row + 1)
+            announce(&p.halves_done[task.tile_row], 2 * task.tile_col + 1);
+        if (JOB == BELOW_DIAGONAL && col == loaded) {
+            int wanted = (j + col) / HALF + 1;
+            loaded = await_halves(diagonal_row, diagonal_row, wanted) * HALF - j;
+            load_triangle<T>(l, p.l11, j, loaded);
+        }
         Pair<W> x[ROWS];
         int on_diagonal = (top + col + lane_row() - row) >> 3; /* which of the lane's rows is */
 #pragma unroll
@@ -178,51 +196,44 @@ TM_INLINE void finish_tile(const Panel &p, Product<T> &product, Triangle<WideOf<
     }
 }
 
-template <typename T>
+template <typename T, bool FACTORS>
 TM_INLINE void run_task(const Panel &p, Task task, char *shared) {
     int i = task.tile_row * Product<T>::ROWS;
     int j = task.tile_col * SIDE;
-    bool factoring = p.info && task.tile_row == task.diagonal_row;
+    bool factoring = FACTORS && task.tile_row == task.diagonal_row;
     int top = factoring ? j - i : -SIDE;
-    int *my_row = &p.tiles_done[task.tile_row];
-    int *diagonal_row = p.info ? &p.tiles_done[task.diagonal_row] : my_row;
+    int *my_row = &p.halves_done[task.tile_row];
+    int *diagonal_row = FACTORS ? &p.halves_done[task.diagonal_row] : my_row;
     tm_strided tile = corner<T>(p.a, i, j);
     Product<T> product;
     Product<T>::prefetch(tile);
     /* C comes in late, so that the products add up among themselves, but not last, since the last
      * of them may be what the whole panel waits for. */
-    int before_c = max(task.tile_col - 1, 0);
+    int before_c = 2 * max(task.tile_col - 1, 0);
     for (int done = 0;;) {
         if (done == before_c)
             product.subtract(tile,
                              [&, rows = (int)tile.rows, cols = (int)tile.cols](int row, int col) {
                                  return (row < rows) & (col < cols) & (row - top >= col);
                              });
-        if (done == task.tile_col)
+        if (done == 2 * task.tile_col)
             break;
-        int ready = await_tiles(my_row, diagonal_row, done + 1);
-        ready = min(ready, done < before_c ? before_c : task.tile_col);
-        product.add(shared, rows_from<T>(p.packed, i), rows_from<T>(p.l11, j), done * SIDE,
-                    ready * SIDE);
+        int ready = await_halves(my_row, diagonal_row, done + 1);
+        ready = min(ready, done < before_c ? before_c : 2 * task.tile_col);
+        product.add(shared, rows_from<T>(p.packed, i), rows_from<T>(p.l11, j), done * HALF,
+                    ready * HALF);
         done = ready;
     }
     auto &l = *(Triangle<WideOf<T>> *)shared;
     __syncthreads();
-    if (factoring) {
-        finish_tile<T, true>(p, product, l, i, j, top);
-    } else {
-        if (p.info)
-            await_tiles(diagonal_row, diagonal_row, task.tile_col + 1);
-        load_triangle<T>(l, p.l11, j);
-        finish_tile<T, false>(p, product, l, i, j, top);
-    }
-    __syncthreads();
-    if (threadIdx.x == 0)
-        cuda::atomic_ref<int, cuda::thread_scope_device>(*my_row).store(task.tile_col + 1,
-                                                                        cuda::memory_order_release);
+    if (factoring)
+        finish_tile<T, ON_DIAGONAL>(p, product, l, task, top);
+    else
+        finish_tile<T, FACTORS ? BELOW_DIAGONAL : SOLVING>(p, product, l, task, top);
+    announce(my_row, 2 * task.tile_col + 2);
 }
 
-template <typename T>
+template <typename T, bool FACTORS>
 static __global__ void __launch_bounds__(Product<T>::THREADS, 2)
     panel(const __grid_constant__ Panel p) {
     extern __shared__ __align__(128) char shared[];
@@ -237,12 +248,12 @@ static __global__ void __launch_bounds__(Product<T>::THREADS, 2)
         for (;; tile_col++) {
             if (tile_col * SIDE >= p.a.cols)
                 return;
-            first_row = p.info ? tile_col * SIDE / Product<T>::ROWS : 0;
+            first_row = FACTORS ? tile_col * SIDE / Product<T>::ROWS : 0;
             if (taken < tasks_before + tile_rows<T>(p) - first_row)
                 break;
             tasks_before += tile_rows<T>(p) - first_row;
         }
-        run_task<T>(p, {first_row + taken - tasks_before, tile_col, first_row}, shared);
+        run_task<T, FACTORS>(p, {first_row + taken - tasks_before, tile_col, first_row}, shared);
     }
 }
 
@@ -255,7 +266,7 @@ static void launch_panel(tm_device *device, tm_queue queue, Panel p, double shar
         Product<T>::SHARED_BYTES > TRIANGLE_BYTES ? Product<T>::SHARED_BYTES : TRIANGLE_BYTES;
     const tm_cuda *cuda = tm_cuda_of(device);
     p.next_task = (int *)cuda->queue[queue].flags;
-    p.tiles_done = p.next_task + WARP;
+    p.halves_done = p.next_task + WARP;
     TM_CUDA(device, cudaMemsetAsync(p.next_task, 0, (WARP + tile_rows<T>(p)) * sizeof(int),
                                     cuda->queue[queue].stream));
     int64_t places = 2 * cuda->multiprocessors;
@@ -264,7 +275,8 @@ static void launch_panel(tm_device *device, tm_queue queue, Panel p, double shar
     bool small = p.info && tasks <= 30 * cuda->multiprocessors && p.a.rows <= 4 * p.a.cols;
     int64_t blocks = tm_min(tm_min(tasks, small ? places / 2 : places),
                             FEWEST_BLOCKS + (int64_t)(2 * share * places));
-    launch(device, queue, panel<T>, blocks, Product<T>::THREADS, SHARED_BYTES, p);
+    launch(device, queue, p.info ? panel<T, true> : panel<T, false>, blocks, Product<T>::THREADS,
+           SHARED_BYTES, p);
 }
 
 static void factor_panel(tm_device *device, tm_queue queue, tm_panel_work work,
