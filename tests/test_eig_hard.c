@@ -1,4 +1,5 @@
 /* The eigensolver on hard matrices and bad input, on both devices. */
+#include "tests/support/arrays.h"
 #include "tests/support/support.h"
 #include "validate/lapacke.h"
 #include "validate/market.h"
@@ -25,6 +26,15 @@ static void hard_kinds_pass(void **state) {
               "tm-eig --matrix repeated --n 600 --type s,z --uplo U --vectors no --work-tile same"),
         2, "pass");
     expect_accurate(bench(2, "%s --n 80 --nb 16 --type d,c --generalized", hard), 28);
+}
+
+/* cuSOLVER's own eigenvalues do not ascend on these. */
+static void clusters_ascend_after_a_hand_over(void **state) {
+    (void)state;
+    const launch *run = bench(1, "tm-eig --n 301 --type d,c --nev 0,40,301 --check probe "
+                                 "--matrix clustered,glued-wilkinson,repeated");
+    expect_all(run, 18, "pass");
+    member(record(run, 0), "notes.handed_to");
 }
 
 /* Saves a symmetric matrix, and frees it. */
@@ -123,21 +133,17 @@ static const char *dense(const char *name, double scale, double entry(int i, int
     return saved(name, N, a);
 }
 
-static double ones(int i, int j) {
-    (void)i, (void)j;
-    return 1;
-}
-
-static double noise(int i, int j) {
-    return sin((i + 1.0) * (i + 3 * j + 1) * (j + 1));
-}
-
 static double arrow(int i, int j) {
     return j == 0 || i == j;
 }
 
 static double falling_diagonal(int i, int j) {
     return i == j ? (N - i) % 7 : 0;
+}
+
+/* Its panels have zero columns, and are not triangles. */
+static double nearly_diagonal(int i, int j) {
+    return i == j ? 1.5 + noise(i, j) / 2 : i == j + 70 && j % 4 == 0 ? noise(i, j) : 0;
 }
 
 static double entries_of_every_size(int i, int j) {
@@ -149,6 +155,7 @@ static void structured_and_scaled_matrices_pass(void **state) {
     const char *const files[] = {dense("ones", 1, ones),
                                  dense("arrow", 1, arrow),
                                  dense("diagonal", 1, falling_diagonal),
+                                 dense("sparse", 1, nearly_diagonal),
                                  dense("sizes", 1, entries_of_every_size),
                                  dense("huge", 1e306, noise),
                                  dense("tiny", 1e-305, noise)};
@@ -156,7 +163,7 @@ static void structured_and_scaled_matrices_pass(void **state) {
     for (int k = 0; k < TM_COUNT(files); k++)
         options = text("%s --file %s", options, files[k]);
     expect_accurate(
-        bench(2, "tm-eig %s --nb 16 --grid 1x1,2x1 --work-tile same --uplo L,U", options), 24);
+        bench(2, "tm-eig %s --nb 16 --grid 1x1,2x1 --work-tile same --uplo L,U", options), 28);
 }
 
 static int bad_pivot;
@@ -230,6 +237,7 @@ static void bad_input_gives_a_status_and_the_workspace_is_shared_out(void **stat
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hard_kinds_pass),
+        cmocka_unit_test(clusters_ascend_after_a_hand_over),
         cmocka_unit_test(public_matrices_agree_with_their_eigenvalues),
         cmocka_unit_test(public_matrices_agree_after_a_similarity),
         cmocka_unit_test(structured_and_scaled_matrices_pass),

@@ -1,9 +1,8 @@
 /* tm-qr on every shape, layout and hard matrix, on both devices. */
+#include "tests/support/arrays.h"
 #include "tests/support/layouts.h"
-#include "validate/market.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static void every_shape_type_and_engine_passes(void **state) {
     (void)state;
@@ -60,35 +59,12 @@ static void hard_matrices_give_an_orthogonal_q(void **state) {
         bench(1, "tm-qr --m 150 --n 100 --nrhs 0 --cond 1e2,1e4,1e6,1e7,1e8,1e10,1e13 --type s,d "
                  "--matrix svd,near-dependent --work-tile 100"),
         28);
-    /* Householder's method takes so many rows in pieces, the last of them wide. */
     expect_accurate(
         bench(2, "tm-qr --m 65539 --n 9 --nrhs 0 --matrix repeated --grid 1x1,2x1 --check full"),
         2);
     expect_accurate(
         bench(1, "tm-qr --m 90 --n 40 --type s,d,c,z --matrix near-overflow,near-underflow,graded"),
         12);
-}
-
-static const char *array_file(const char *name, int m, int n, double entry(int i, int j)) {
-    const char *path = scratch_path(name);
-    double *a = calloc((size_t)m * n, sizeof *a);
-    assert_non_null(a);
-    for (int k = 0; k < m * n; k++)
-        a[k] = entry(k % m, k / m);
-    tm_message why;
-    assert_true(tm_market_write(path, TILEMARK_D, m, n, a, m, &why));
-    free(a);
-    return path;
-}
-
-static double noise(int i, int j) {
-    return sin((i + 1.0) * (i + 3 * j + 1) * (j + 1));
-}
-
-/* Householder's remainders shrink by u with each column, down to underflow. */
-static double ones(int i, int j) {
-    (void)i, (void)j;
-    return 1;
 }
 
 static double columns_of_every_size(int i, int j) {
@@ -107,6 +83,12 @@ static double much_alike(int i, int j) {
     return 1 + 1.7 * noise(i, j);
 }
 
+/* Each panel is unlike the one before, whose passes it starts with. */
+static double mixed_panels(int i, int j) {
+    int kind = j / 16 % 4;
+    return kind == 0 ? noise(i, j - j % 2) : kind == 2 && j % 3 == 0 ? 0 : noise(i, j);
+}
+
 static void structured_matrices_give_an_orthogonal_q(void **state) {
     (void)state;
     expect_accurate(bench(2,
@@ -118,6 +100,27 @@ static void structured_matrices_give_an_orthogonal_q(void **state) {
                           array_file("kahan.mtx", 150, 90, kahan),
                           array_file("alike.mtx", 1500, 64, much_alike)),
                     10);
+    expect_accurate(
+        bench(
+            3,
+            "tm-qr --nrhs 0 --grid 1x1,3x1 --nb 16 --work-tile same --type d,z --file %s --file %s",
+            array_file("sparse.mtx", 300, 260, sparse_with_zero_columns),
+            array_file("mixed.mtx", 150, 140, mixed_panels)),
+        8);
+}
+
+/* A sparse panel with zero columns goes to Householder's method. That takes so many rows in pieces,
+ * the last of them wide; and on 4x1 some ranks have fewer rows than the panel has columns. */
+static void sparse_panels_pass_on_any_tree(void **state) {
+    (void)state;
+    expect_accurate(bench(2, "tm-qr --nrhs 0 --grid 1x1,2x1 --check full --file %s",
+                          array_file("tall.mtx", 65539, 6, sparse_with_zero_columns)),
+                    2);
+    const launch *run =
+        bench(4, "tm-qr --nrhs 0 --nb 24 --work-tile same --type s,z --grid 4x1,2x2 --file %s",
+              array_file("short.mtx", 80, 60, sparse_with_zero_columns));
+    expect_accurate(run, 4);
+    assert_true(number(record(run, 0), "notes.fallbacks") > 0);
 }
 
 /* Its rounding errors are all alike, and add up. They must not reach Q. */
@@ -135,10 +138,10 @@ static void fallbacks_are_counted(void **state) {
     (void)state;
     const launch *run =
         bench(2, "tm-qr --m 400 --n 96 --nb 32 --grid 2x1 --work-tile same --nrhs 0 "
-                 "--matrix random,near-dependent,zero --cond 1e10");
-    expect_all(run, 3, "pass");
-    for (int k = 0; k < 3; k++)
-        assert_int_equal(number(record(run, k), "notes.fallbacks"), k == 0 ? 0 : 3);
+                 "--matrix random,zero,near-dependent,repeated --cond 1e10");
+    expect_all(run, 4, "pass");
+    for (int k = 0; k < 4; k++)
+        assert_int_equal(number(record(run, k), "notes.fallbacks"), k < 2 ? 0 : 3);
 }
 
 static double zero_column_38(int i, int j) {
@@ -209,6 +212,11 @@ static void nccl_carries_the_panels(void **state) {
     const launch *run = bench_over_nccl(4, "tm-qr --m 1200 --n 1100 --nb 128 --work-tile same "
                                            "--grid 2x2 --nrhs 0 --matrix random,repeated");
     expect_accurate(run, 2);
+    const char *sparse = array_file("tree.mtx", 300, 100, sparse_with_zero_columns);
+    expect_accurate(
+        bench_over_nccl(
+            2, text("tm-qr --nb 32 --work-tile same --grid 2x1 --nrhs 0 --file %s", sparse)),
+        1);
     assert_string_equal(string(record(run, 0), "notes.transport"), "nccl");
 }
 
@@ -219,6 +227,7 @@ int main(void) {
         cmocka_unit_test(seeded_layouts_pass),
         cmocka_unit_test(hard_matrices_give_an_orthogonal_q),
         cmocka_unit_test(structured_matrices_give_an_orthogonal_q),
+        cmocka_unit_test(sparse_panels_pass_on_any_tree),
         cmocka_unit_test(a_matrix_of_ones_gives_as_orthogonal_a_q_as_lapackes),
         cmocka_unit_test(fallbacks_are_counted),
         cmocka_unit_test(a_zero_on_the_diagonal_is_a_breakdown),

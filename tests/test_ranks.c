@@ -1,5 +1,6 @@
 /* What a few like ranks on one machine would hide: NCCL's rules, large grids, and unlike devices.
  */
+#include "tests/support/arrays.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>
@@ -29,13 +30,14 @@ static void collectives_match_and_need_no_buffers(void **state) {
         expect_all(bench_strictly(6, text("tm-%s %s", benchmarks[k], layouts)), 8, "pass");
 }
 
-/* These matrices end in Householder's method. Towards the end, ranks have fewer rows than the
- * panel has columns, or none. */
+/* Towards the end, ranks have fewer rows than the panel has columns, or none. */
 static void tsqr_works_on_a_deep_tree(void **state) {
     (void)state;
-    const launch *run = bench_strictly(8, "tm-qr --m 50,131 --n 40 --nb 12 --rsrc 5 --grid 8x1 "
-                                          "--work-tile same --matrix zero,repeated --nrhs 0 "
-                                          "--type s,z");
+    const launch *run =
+        bench_strictly(8, text("tm-qr --file %s --file %s --nb 12 --rsrc 5 --grid 8x1 "
+                               "--work-tile same --nrhs 0 --type s,d,c,z",
+                               array_file("short.mtx", 50, 40, sparse_with_zero_columns),
+                               array_file("long.mtx", 131, 40, sparse_with_zero_columns)));
     expect_accurate(run, 8);
     for (int k = 0; k < 8; k++)
         assert_true(number(record(run, k), "notes.fallbacks") > 0);

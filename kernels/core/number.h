@@ -13,8 +13,16 @@ TM_SHARED tm_number tm_number_of(double re, double im) {
     return x;
 }
 
-TM_SHARED tm_number tm_scaled(tm_number x, double factor) {
+TM_SHARED tm_number tm_times(tm_number x, double factor) {
     return tm_number_of(x.re * factor, x.im * factor);
+}
+
+/* Number `index` of a fixed sequence that looks uniform in [-1, 1]. */
+TM_SHARED double tm_noise(uint64_t index) {
+    uint64_t bits = index + 1;
+    for (int round = 0; round < 3; round++)
+        bits = (bits ^ (bits >> 29)) * 0x9E3779B97F4A7C15U;
+    return (double)(int64_t)bits * 0x1p-63;
 }
 
 /* Where an entry's real part is, counted in real numbers. */

@@ -24,6 +24,18 @@ void tm_cpu_trsm(tm_view t, tm_part part, bool unit, tm_view b);
 void tm_cpu_copy(tm_selection to, tm_selection from, tm_part part, bool add);
 void tm_cpu_fill(tm_view view, tm_part part, double off_diagonal, double diagonal);
 
+/* Runs the statement for each k below `count`, on all threads if that is worth it. OpenMP's own
+ * `if` would not do: even a team of one costs libgomp a system call. */
+#define TM_FOR_EACH(k, count, worth_threads, ...)                                                  \
+    do {                                                                                           \
+        if (worth_threads) {                                                                       \
+            _Pragma("omp parallel for") for (int64_t k = 0; k < (count); k++) __VA_ARGS__;         \
+        } else {                                                                                   \
+            for (int64_t k = 0; k < (count); k++)                                                  \
+                __VA_ARGS__;                                                                       \
+        }                                                                                          \
+    } while (0)
+
 /* The real part of an entry. */
 double tm_cpu_real(tm_view a, int64_t i, int64_t j);
 

@@ -56,7 +56,7 @@ static void multiply_hermitian(tm_device *device, tm_queue queue, tm_hermitian_p
     }
     for (int64_t k = 0; k < p.y.cols; k++)
         for (int64_t i = 0; i < p.y.rows; i++)
-            tm_put(p.y, i, k, tm_scaled(tm_get(p.x, i, k), tm_get(p.diagonal, 0, i).re));
+            tm_put(p.y, i, k, tm_times(tm_get(p.x, i, k), tm_get(p.diagonal, 0, i).re));
     scatter(p.y, p.l.rows, by_rows);
     scatter(p.y, p.l.cols, by_cols);
 }

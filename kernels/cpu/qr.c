@@ -33,9 +33,7 @@ static void gram(tm_device *device, tm_queue queue, tm_view a, tm_view b, tm_vie
     }
     if (a.data != b.data)
         return;
-#pragma omp parallel for if (a.rows > WORTH_THREADS)
-    for (int64_t j = 0; j < c.cols; j++)
-        tm_put(c, j, j, squared_norm(a, 0, j));
+    TM_FOR_EACH(j, c.cols, a.rows > WORTH_THREADS, tm_put(c, j, j, squared_norm(a, 0, j)));
 }
 
 static void multiply_upper(tm_device *device, tm_queue queue, tm_view x, tm_view u, tm_view v) {
@@ -49,12 +47,12 @@ static void store_vectors(tm_device *device, tm_queue queue, tm_view x, tm_view 
     tm_cpu_begin(device, queue);
     tm_cpu_copy(tm_whole(tm_rows(x, top, x.rows)), tm_whole(tm_rows(v, top, v.rows)), TM_ALL,
                 false);
-#pragma omp parallel for if (v.rows > WORTH_THREADS)
-    for (int64_t j = 0; j < v.cols; j++)
-        tm_put(squares, j, 0, squared_norm(v, top > 0 ? j + 1 : 0, j));
+    TM_FOR_EACH(j, v.cols, v.rows > WORTH_THREADS,
+                tm_put(squares, j, 0, squared_norm(v, top > 0 ? j + 1 : 0, j)));
 }
 
-static void each_entry(tm_device *device, tm_queue queue, tm_qr_entries job) {
+__attribute__((flatten)) static void each_entry(tm_device *device, tm_queue queue,
+                                                tm_qr_entries job) {
     tm_cpu_begin(device, queue);
     for (int64_t j = 0; j < job.in[0].cols; j++)
         for (int64_t i = 0; i < job.in[0].rows; i++)
@@ -94,7 +92,7 @@ static void rebuild(tm_device *device, tm_queue queue, tm_view stack, tm_view t_
     for (int64_t i = 0; i < lu.cols; i++)
         for (int64_t j = 0; j <= i; j++)
             tm_put(t_adjoint, i, j,
-                   tm_scaled(tm_get(tm_adjoint(lu), i, j), -tm_qr_sign(tm_cpu_real(lu, i, i))));
+                   tm_times(tm_get(tm_adjoint(lu), i, j), -tm_qr_sign(tm_cpu_real(lu, i, i))));
     tm_cpu_trsm(lu, TM_LOWER, true, t_adjoint);
 }
 

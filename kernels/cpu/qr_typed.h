@@ -15,7 +15,9 @@ static double TYPED(sum_of_squares)(tm_view column) {
     double lost = 0;
     for (int64_t first = 0; first < count; first += SHORT_SUM) {
         double term = 0;
-        for (int64_t k = first; k < tm_min(first + SHORT_SUM, count); k++)
+        int64_t end = tm_min(first + SHORT_SUM, count);
+#pragma omp simd reduction(+ : term)
+        for (int64_t k = first; k < end; k++)
             term += (double)numbers[k] * numbers[k];
         term += lost;
         double next = sum + term;

@@ -1,34 +1,26 @@
 /* The QR kernels that go entry by entry, or sum along columns. */
+#include "kernels/cuda/block.cuh"
 #include "kernels/cuda/qr.h"
-#include "kernels/cuda/scalar.cuh"
 #include "kernels/dense/qr_entries.h"
 
-enum { THREADS = 256, WARPS = THREADS / WARP };
+enum { THREADS = 256 };
 
 static __global__ void each_entry(const __grid_constant__ tm_qr_entries job) {
-    for (int i = threadIdx.x; i < job.in[0].rows; i += THREADS)
-        tm_qr_entry(&job, i, blockIdx.x);
+    int parts = gridDim.x / (int)job.in[0].cols;
+    for (int64_t i = blockIdx.x % parts * THREADS + threadIdx.x; i < job.in[0].rows;
+         i += parts * THREADS)
+        tm_qr_entry(&job, i, blockIdx.x / parts);
 }
 
 void tm_cuda_qr_each_entry(tm_device *device, tm_queue queue, tm_qr_entries job) {
-    launch(device, queue, each_entry, job.in[0].cols, THREADS, 0, job);
-}
-
-/* In every thread. */
-TM_INLINE double sum_of_block(double x) {
-    __shared__ double of_warp[WARPS];
-    x = sum_of_lanes<WARP>(x);
-    __syncthreads();
-    if (threadIdx.x % WARP == 0)
-        of_warp[threadIdx.x / WARP] = x;
-    __syncthreads();
-    return sum_of_lanes<WARPS>(of_warp[threadIdx.x % WARPS]);
+    int64_t parts = tm_ceil_div(job.in[0].rows, TM_QR_WIDEST);
+    launch(device, queue, each_entry, parts * job.in[0].cols, THREADS, 0, job);
 }
 
 static __global__ void measure(tm_view gram, tm_view inverse, tm_qr_column *columns) {
     tm_qr_column column = tm_qr_measure(gram, inverse, blockIdx.x, threadIdx.x, THREADS);
-    column.inflation = sum_of_block(column.inflation);
-    column.coupling = sum_of_block(column.coupling);
+    column.inflation = sum_of_block<THREADS>(column.inflation);
+    column.coupling = sum_of_block<THREADS>(column.coupling);
     if (threadIdx.x == 0)
         columns[blockIdx.x] = column;
 }
@@ -64,7 +56,7 @@ static __global__ void __launch_bounds__(THREADS)
         }
         sum += of_batch;
     }
-    sum = sum_of_block(sum);
+    sum = sum_of_block<THREADS>(sum);
     if (threadIdx.x == 0)
         partial[blockIdx.x] = sum;
 }
@@ -73,7 +65,7 @@ static __global__ void add_parts(const double *partial, int parts, tm_view squar
     double sum = 0;
     for (int part = threadIdx.x; part < parts; part += THREADS)
         sum += partial[blockIdx.x * parts + part];
-    sum = sum_of_block(sum);
+    sum = sum_of_block<THREADS>(sum);
     if (threadIdx.x == 0)
         tm_put(squares, blockIdx.x, 0, tm_number_of(sum, 0));
 }

@@ -7,12 +7,10 @@
 
 #include "kernels/core/ops.h"
 #include "kernels/dense/cholesky_kernels.h"
-#include "kernels/dense/eig_kernels.h"
+#include "kernels/dense/eig_passes.h"
 #include "kernels/dist/collectives.h"
 
 enum { ROWS, COLS };
-/* Columns of the thin matrices start on a cache line. */
-enum { ROW_MULTIPLE = 16 };
 
 /* The rank from which the update of an m x m matrix is made. On a GPU, the update of a small matrix
  * is best made at once: it then runs beside the next panel, which leaves the card nearly idle. */
@@ -26,11 +24,7 @@ static int64_t update_rank(const tm_context *context, int64_t m, int64_t width) 
 }
 
 static tm_view thin(const tm_band *plan, void *data, int64_t rows, int64_t cols) {
-    return tm_view_of(data, plan->a.local.type, rows, cols, tm_round_up(rows, ROW_MULTIPLE));
-}
-
-static void *take_thin(tm_context *context, tilemark_type type, int64_t rows, int64_t cols) {
-    return tm_take_packed(context, type, tm_round_up(rows, ROW_MULTIPLE), cols);
+    return tm_thin(data, plan->a.local.type, rows, cols);
 }
 
 tm_band tm_band_plan(tm_context *context, tm_matrix a, int64_t width) {
@@ -47,13 +41,13 @@ tm_band tm_band_plan(tm_context *context, tm_matrix a, int64_t width) {
         plan.side[k] =
             (tm_band_side){axis, tm_global_indices_plan(context, axis),
                            tm_packed(tm_take_packed(context, type, mine, rank), type, mine, rank),
-                           take_thin(context, type, mine, width)};
+                           tm_take_thin(context, type, mine, width)};
     }
-    plan.v = take_thin(context, type, a.local.rows, width);
-    plan.t = take_thin(context, type, width, width);
-    plan.vw = take_thin(context, type, n, 2 * width);
-    plan.x = take_thin(context, type, n, width);
-    plan.small = take_thin(context, type, rank, width);
+    plan.v = tm_take_thin(context, type, a.local.rows, width);
+    plan.t = tm_take_thin(context, type, width, width);
+    plan.vw = tm_take_thin(context, type, n, 2 * width);
+    plan.x = tm_take_thin(context, type, n, width);
+    plan.small = tm_take_thin(context, type, rank, width);
     tm_device *device = context->device;
     plan.product = tm_take(context, TM_DEVICE_MEMORY,
                            device->ops->eig->product_scratch_bytes(device, a.local), 1);
@@ -99,11 +93,9 @@ static tm_view gathered(tm_context *context, const step *s, int side, tm_view wh
 
 /* Moves A22's diagonal, and so many subdiagonals, to the band. */
 static void move_to_band(tm_context *context, tm_queue queue, const step *s, int64_t width) {
-    tm_matrix a22 = tm_submatrix(s->plan->a, s->rest, s->rest);
-    if (!tm_is_empty(a22.local))
-        TM_KERNEL(context, queue, eig, each_column,
-                  (tm_eig_columns){TM_EIG_BAND, a22, tm_cols(s->band, s->rest.first, s->rest.end),
-                                   .width = width});
+    tm_each_column(context, queue,
+                   (tm_eig_columns){TM_EIG_BAND, tm_submatrix(s->plan->a, s->rest, s->rest),
+                                    tm_cols(s->band, s->rest.first, s->rest.end), .width = width});
 }
 
 static void update(tm_context *context, tm_queue queue, step *s) {
@@ -131,13 +123,6 @@ static tm_matrix next_panel(tm_context *context, step *s) {
     return tm_submatrix(plan->a, s->rest, cols);
 }
 
-/* The panel's w x w work takes about as long as the update of `own` entries. */
-static double share_of_panel(const step *s) {
-    const double own = 8e6;
-    tm_view beside = tm_submatrix(s->plan->a, s->rest, s->rest).local;
-    return s->pending > 0 ? 1 : own / (own + (double)beside.rows * (double)beside.cols);
-}
-
 /* A21 = H [R; 0], in the panel's grid column, and then V and X for every rank. */
 static void factor_panel(tm_context *context, const step *s, tm_matrix panel) {
     const tm_band *plan = s->plan;
@@ -147,9 +132,10 @@ static void factor_panel(tm_context *context, const step *s, tm_matrix panel) {
                        tm_by_columns(plan->t, s->v.type, count, count), panel.rows.scope};
     if (tm_owns(panel.cols, 0)) {
         int64_t first = s->rest.first - plan->width;
-        tm_qr_panel_factor(context, &plan->panel,
-                           tm_submatrix(panel, tm_span(0, s->v.rows), tm_span(0, count)), h,
-                           tm_rows(plan->tau, first, first + count), share_of_panel(s));
+        tm_view a22 = tm_submatrix(plan->a, s->rest, s->rest).local;
+        tm_qr_panel_factor(
+            context, &plan->panel, tm_submatrix(panel, tm_span(0, s->v.rows), tm_span(0, count)), h,
+            tm_rows(plan->tau, first, first + count), s->pending > 0 ? 0 : a22.rows * a22.cols);
         if (my_rows.rows.at) {
             tm_zero(context, TM_AHEAD, s->v);
             tm_copy_selected(context, TM_AHEAD, my_rows, tm_whole(h.v));

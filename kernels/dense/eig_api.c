@@ -1,18 +1,11 @@
 /* tilemark_syevd and tilemark_sygvd. */
 #include "kernels/core/arguments.h"
 #include "kernels/core/number.h"
-#include "kernels/core/ops.h"
-#include "kernels/dense/eig_kernels.h"
+#include "kernels/dense/eig_library.h"
 #include "kernels/dense/eig_stages.h"
 #include "kernels/dense/eig_standard.h"
 
 #include <math.h>
-
-/* A small problem on one rank goes to the device's library. */
-typedef struct {
-    void *w, *w_on_host, *scratch;
-    int64_t scratch_bytes;
-} hand_over;
 
 typedef struct {
     char uplo;
@@ -22,36 +15,20 @@ typedef struct {
     void *w;
     int64_t *info;
     bool handed_over;
-    hand_over library;
+    tm_eig_library library;
     tm_eig_stages stages; /* after a hand-over, only its matrices */
     tm_standard standard;
     tm_operand result;
 } eig_call;
 
-static bool library_is_faster(const tm_context *context, tilemark_type type, int64_t n) {
-    if (context->grid.size > 1 || context->settings.work_tile != TILEMARK_TILE_AUTO)
-        return false;
-    if (tm_on_gpu(context))
-        return n < (tm_is_complex(type) ? 448 : 320);
-    /* LAPACK is a little faster up to about 1000, but its error can reach n u / 2. */
-    return n < 384;
-}
-
 static void plan_hand_over(tm_context *context, eig_call *call, tm_matrix a) {
-    tm_device *device = context->device;
     tilemark_type type = a.local.type;
     tm_matrix c = tm_take_matrix(context, type, a.rows, a.cols);
     call->stages.c = c;
     call->stages.y = tm_submatrix(c, tm_span(0, call->n), tm_span(0, call->nev));
     for (int k = 0; k < TM_COUNT(call->stages.spare) && call->generalized; k++)
         call->stages.spare[k] = tm_take_matrix(context, type, a.rows, a.cols);
-    hand_over *h = &call->library;
-    h->w = tm_take(context, TM_DEVICE_MEMORY, call->n, sizeof(double));
-    h->w_on_host = tm_take(context, TM_HOST_MEMORY, call->n, sizeof(double));
-    if (context->workspace.measuring)
-        h->scratch_bytes = device->ops->eig->library_scratch_bytes(device, c.local, call->nev > 0);
-    h->scratch = tm_take(context, TM_DEVICE_MEMORY, h->scratch_bytes, 1);
-    context->report.handed_to = device->ops->eig->library;
+    tm_eig_library_plan(context, &call->library, c.local, call->nev);
 }
 
 /* Gives the triangle that is read as a lower one. */
@@ -89,7 +66,7 @@ static void plan_eig(tm_context *context, void *state) {
     tm_matrix z = {0};
     if (!accept(context, call, &a, &b, &z) || call->n == 0)
         return;
-    call->handed_over = library_is_faster(context, a.local.type, call->n);
+    call->handed_over = tm_eig_library_is_faster(context, a.local.type, call->n);
     if (call->handed_over)
         plan_hand_over(context, call, a);
     else
@@ -104,17 +81,10 @@ static void plan_eig(tm_context *context, void *state) {
     context->report.work_tile = call->handed_over ? call->n : s->c.cols.tile;
 }
 
-/* Returns where C's eigenvalues will be in host memory. A small problem has no time to wait for the
- * device between its steps. */
+/* Both return C's eigenvalues, in host memory. */
 static tm_view solve_by_library(tm_context *context, const eig_call *call) {
-    const hand_over *h = &call->library;
-    tm_view c = call->stages.c.local;
-    tm_view w = tm_view_of(h->w_on_host, tm_real_type(c.type), call->n, 1, call->n);
     tm_standard_keep_factor(context, &call->standard);
-    TM_KERNEL(context, TM_AHEAD, eig, library_solve, c, call->nev > 0, h->w, h->scratch,
-              h->scratch_bytes, context->info);
-    tm_move(context, TM_AHEAD, w.data, h->w, call->n * tm_type_size(w.type));
-    return w;
+    return tm_eig_library_run(context, &call->library, call->stages.c.local, call->nev);
 }
 
 static tm_view solve_in_stages(tm_context *context, const eig_call *call, double *clock) {

@@ -38,7 +38,7 @@ TM_SHARED void tm_eig_scale(const tm_eig_columns *job, int64_t j, int first, int
         tm_number x = i < top ? tm_number_of(0, 0) : tm_get(a, i, j);
         tm_put(a, i, j,
                i == diagonal ? tm_number_of(x.re * job->diagonal_factor, 0)
-                             : tm_scaled(x, job->factor));
+                             : tm_times(x, job->factor));
     }
 }
 

@@ -1,7 +1,7 @@
 #include "kernels/dense/eig_stages.h"
 
 #include "kernels/core/ops.h"
-#include "kernels/dense/eig_kernels.h"
+#include "kernels/dense/eig_passes.h"
 
 /* A multiple of the band's width. Small tiles balance the load, and larger ones make the Cholesky
  * factorization of a generalized problem fast. */
@@ -110,9 +110,9 @@ void tm_eig_stages_solve(tm_context *context, const tm_eig_stages *plan, double 
 
     tm_view mine = plan->by_columns.local;
     tm_operand_load(context, &plan->to_columns, TM_ALL);
-    if (tm_is_complex(mine.type) && !tm_is_empty(mine))
-        TM_KERNEL(context, TM_AHEAD, eig, each_column,
-                  (tm_eig_columns){TM_EIG_WIDEN, plan->to_columns.work, mine});
+    if (tm_is_complex(mine.type))
+        tm_each_column(context, TM_AHEAD,
+                       (tm_eig_columns){TM_EIG_WIDEN, plan->to_columns.work, mine});
     tm_chase_apply(context, &plan->chase, mine);
     tm_end_stage(context, TILEMARK_STAGE_TO_BAND, clock);
     tm_operand_load(context, &plan->to_grid, TM_ALL);

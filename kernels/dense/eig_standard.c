@@ -1,7 +1,7 @@
 #include "kernels/dense/eig_standard.h"
 
 #include "kernels/core/ops.h"
-#include "kernels/dense/eig_kernels.h"
+#include "kernels/dense/eig_passes.h"
 #include "kernels/dist/collectives.h"
 
 #include <math.h>
@@ -35,17 +35,13 @@ void tm_standard_plan_way_back(tm_context *context, tm_standard *plan, tm_matrix
     tm_end_stage_scratch(context);
 }
 
-static void each_column(tm_context *context, tm_eig_columns job) {
-    if (!tm_is_empty(job.a.local))
-        TM_KERNEL(context, TM_AHEAD, eig, each_column, job);
-}
-
 /* The exponent of the lower triangle's largest entry, within the range that a factor can undo.
  * Returns false if an entry is not finite. */
 static bool find_exponent(tm_context *context, const tm_standard *plan, tm_matrix a,
                           int *exponent) {
     enum { MOST = 1000, NOT_FINITE = 2 * MOST };
-    each_column(context, (tm_eig_columns){TM_EIG_LARGEST, a, .largest = plan->largest});
+    tm_each_column(context, TM_AHEAD,
+                   (tm_eig_columns){TM_EIG_LARGEST, a, .largest = plan->largest});
     tm_finish(context, TM_AHEAD);
     double largest = ldexp(1, -MOST);
     for (int64_t j = 0; j < a.local.cols && a.local.rows > 0; j++)
@@ -66,8 +62,9 @@ static bool load(tm_context *context, const tm_standard *plan, const char *name,
 
 static void scale(tm_context *context, tm_matrix a, int exponent, double of_diagonal) {
     double factor = ldexp(1, exponent);
-    each_column(context, (tm_eig_columns){TM_EIG_SCALE, a, .factor = factor,
-                                          .diagonal_factor = factor * of_diagonal});
+    tm_each_column(context, TM_AHEAD,
+                   (tm_eig_columns){TM_EIG_SCALE, a, .factor = factor,
+                                    .diagonal_factor = factor * of_diagonal});
 }
 
 static bool factor_b(tm_context *context, const tm_standard *plan) {
@@ -122,7 +119,7 @@ void tm_standard_keep_factor(tm_context *context, const tm_standard *plan) {
     tm_matrix mirrored = plan->mirror_of_l.work;
     tm_operand_load(context, &plan->mirror_of_l, TM_UPPER);
     if (mirrored.local.data != plan->u.local.data)
-        each_column(context, (tm_eig_columns){TM_EIG_UPPER, mirrored, plan->u.local});
+        tm_each_column(context, TM_AHEAD, (tm_eig_columns){TM_EIG_UPPER, mirrored, plan->u.local});
 }
 
 void tm_standard_go_back(tm_context *context, const tm_standard *plan) {

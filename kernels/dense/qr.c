@@ -15,7 +15,7 @@ static int64_t best_width(const tm_context *context, int64_t count) {
     if (!tm_on_gpu(context))
         return count < 512 ? 32 : count < 4096 ? 64 : 128;
     if (count < 2048)
-        return 256;
+        return tm_even_width(count, 256);
     return count < 18432 || context->grid.size > 1 ? 512 : 1024;
 }
 
@@ -25,7 +25,7 @@ static int64_t widest_panel(const tm_context *context, int64_t count) {
 }
 
 int64_t tm_qr_tile(tm_context *context, tm_matrix a) {
-    return tm_work_tile(context, a, tm_on_gpu(context) ? 256 : 64,
+    return tm_work_tile(context, a, tm_smallest_to_factor(context, a),
                         best_width(context, reflector_count(a)));
 }
 
@@ -51,24 +51,16 @@ static tm_view right_of(tm_matrix a, tm_range cols) {
     return tm_submatrix(a, tm_span(cols.first, a.rows.size), tm_span(cols.end, a.cols.size)).local;
 }
 
-/* The panel's w x w work is a chain of short steps, which takes about as long as the update of
- * `own` entries. */
-static double share_of_panel(const tm_qr *plan, tm_range cols) {
-    const double own = 8e6;
-    tm_view beside = right_of(plan->a, cols);
-    if (cols.first == 0 || plan->store.slots == 1)
-        return 1;
-    return own / (own + (double)beside.rows * (double)beside.cols);
-}
-
 /* [A11; A21] = H [R11; 0], in the panel's grid column, and then H for every rank. */
 static tm_reflectors factor_panel(tm_context *context, const tm_qr *plan, int64_t step,
                                   tm_range cols) {
     tm_matrix panel = tm_submatrix(plan->a, tm_span(cols.first, plan->a.rows.size), cols);
     tm_reflectors h = tm_reflectors_at(context, &plan->store, step, panel.rows, tm_length(cols));
+    tm_view right = right_of(plan->a, cols);
+    int64_t beside = step > 0 && plan->store.slots > 1 ? right.rows * right.cols : 0;
     if (tm_owns(panel.cols, 0))
         tm_qr_panel_factor(context, &plan->panel, panel, h,
-                           tm_rows(plan->tau, cols.first, cols.end), share_of_panel(plan, cols));
+                           tm_rows(plan->tau, cols.first, cols.end), beside);
     tm_broadcast(context, panel.cols.scope, tm_owner(panel.cols, 0), h.v);
     tm_broadcast(context, panel.cols.scope, tm_owner(panel.cols, 0), h.t_adjoint);
     return h;

@@ -1,5 +1,5 @@
-/* The scalar mathematics of the QR kernels, for both devices. It touches only w x w matrices, so it
- * takes the type at run time. */
+/* The scalar mathematics of the QR kernels, for both devices. But for panels with zero columns it
+ * touches only w x w matrices, so it takes the type at run time. */
 #ifndef TM_QR_ENTRIES_H
 #define TM_QR_ENTRIES_H
 
@@ -24,7 +24,7 @@ TM_SHARED void tm_qr_stack(tm_view gram, tm_view x1, double shift, tm_view stack
 /* From V1 and U in `lu`: the top block as geqrf stores it, with S R; and V1 in full. */
 TM_SHARED void tm_qr_unpack(tm_view lu, tm_view r, tm_view a1, tm_view v1, int64_t i, int64_t j) {
     tm_number entry = tm_get(lu, i, j);
-    tm_put(a1, i, j, i > j ? entry : tm_scaled(tm_get(r, i, j), tm_qr_sign(tm_get(lu, i, i).re)));
+    tm_put(a1, i, j, i > j ? entry : tm_times(tm_get(r, i, j), tm_qr_sign(tm_get(lu, i, i).re)));
     tm_put(v1, i, j, i > j ? entry : tm_number_of(i == j, 0));
 }
 
@@ -47,6 +47,22 @@ TM_SHARED void tm_qr_couple(tm_view gram, tm_view tau, tm_view l, tm_view d_adjo
     tm_put(d_adjoint, i, j, i == j ? tm_number_of(t.re, -t.im) : tm_number_of(0, 0));
 }
 
+/* Raises column j's flags. R is upper triangular, with a real diagonal. */
+TM_SHARED void tm_qr_flag(tm_view x, int place, tm_view flags, int64_t i, int64_t j) {
+    tm_number entry = tm_get(x, i, j);
+    bool is_zero = entry.re == 0 && entry.im == 0;
+    tm_put(flags, is_zero ? TM_QR_ZERO : TM_QR_NONZERO, j, tm_number_of(1, 0));
+    if (!is_zero && (place > 0 || i > j || (i == j && entry.im != 0)))
+        tm_put(flags, TM_QR_NOT_IN_R, j, tm_number_of(1, 0));
+}
+
+/* Fills a zero column with noise, which is almost surely independent of the other columns. */
+TM_SHARED void tm_qr_fill(tm_view x, int place, tm_view flags, int64_t i, int64_t j) {
+    if (tm_get(flags, TM_QR_NONZERO, j).re != 0)
+        return;
+    tm_put(x, i, j, tm_number_of(tm_noise((((int64_t)place << 32) + i) * TM_QR_WIDEST + j), 0));
+}
+
 TM_SHARED void tm_qr_entry(const tm_qr_entries *job, int64_t i, int64_t j) {
     if (job->step == TM_QR_STACK)
         tm_qr_stack(job->in[0], job->in[1], job->shift, job->out[0], i, j);
@@ -54,8 +70,12 @@ TM_SHARED void tm_qr_entry(const tm_qr_entries *job, int64_t i, int64_t j) {
         tm_qr_unpack(job->in[0], job->in[1], job->out[0], job->out[1], i, j);
     else if (job->step == TM_QR_TAU)
         tm_qr_tau(job->in[0], job->in[1], job->tau, i);
-    else
+    else if (job->step == TM_QR_COUPLE)
         tm_qr_couple(job->in[0], job->tau, job->out[0], job->out[1], i, j);
+    else if (job->step == TM_QR_FLAG)
+        tm_qr_flag(job->in[0], job->place, job->out[0], i, j);
+    else
+        tm_qr_fill(job->in[0], job->place, job->in[1], i, j);
 }
 
 /* Column j's sums, over the columns j + first, j + first + step, and so on. */
@@ -65,7 +85,7 @@ TM_SHARED tm_qr_column tm_qr_measure(tm_view gram, tm_view inverse, int64_t j, i
     for (int64_t i = j + first; i < gram.rows; i += step) {
         tm_number x = tm_get(inverse, j, i);
         tm_number g = tm_get(gram, i, j);
-        tm_number over_mine = tm_scaled(g, 1 / column.norm_squared);
+        tm_number over_mine = tm_times(g, 1 / column.norm_squared);
         column.inflation += (x.re * x.re + x.im * x.im) * column.norm_squared;
         if (i > j)
             column.coupling += (over_mine.re * g.re + over_mine.im * g.im) / tm_get(gram, i, i).re;

@@ -19,13 +19,25 @@ typedef struct {
 } tm_qr_column;
 
 /* The steps that go entry by entry, over the shape of in[0]; qr_entries.h defines them. */
-typedef enum { TM_QR_STACK, TM_QR_UNPACK, TM_QR_TAU, TM_QR_COUPLE } tm_qr_step;
+typedef enum {
+    TM_QR_STACK,
+    TM_QR_UNPACK,
+    TM_QR_TAU,
+    TM_QR_COUPLE,
+    TM_QR_FLAG,
+    TM_QR_FILL
+} tm_qr_step;
+
+/* The rows of TM_QR_FLAG's result: whether a column has a nonzero, a zero, and an entry that R
+ * cannot have. */
+enum { TM_QR_NONZERO, TM_QR_ZERO, TM_QR_NOT_IN_R, TM_QR_FLAGS };
 
 typedef struct {
     tm_qr_step step;
     tm_view in[2], out[2]; /* any of these may be an adjoint */
     tm_view tau;           /* w x 1 */
     double shift;
+    int place; /* of in[0]'s rows, among the ranks: 0 if they are the panel's first */
 } tm_qr_entries;
 
 static inline bool tm_is_aligned(tm_view a) {

@@ -9,7 +9,6 @@
 #include "kernels/core/ops.h"
 #include "kernels/dense/cholesky_kernels.h"
 #include "kernels/dense/qr_entries.h"
-#include "kernels/dense/qr_verdict.h"
 #include "kernels/dist/collectives.h"
 
 tm_qr_panel tm_qr_panel_plan(tm_context *context, tilemark_type type, tm_axis rows,
@@ -22,7 +21,10 @@ tm_qr_panel tm_qr_panel_plan(tm_context *context, tilemark_type type, tm_axis ro
         plan.r[k] = tm_take_by_columns(context, type, widest, widest).data;
     plan.columns = tm_take(context, TM_HOST_MEMORY, widest, sizeof *plan.columns);
     plan.breakdown = tm_take(context, TM_HOST_MEMORY, 1, sizeof *plan.breakdown);
-    plan.scales = tm_take(context, TM_HOST_MEMORY, widest, tm_type_size(type));
+    plan.on_host = tm_take(context, TM_HOST_MEMORY, TM_QR_FLAGS * widest, tm_type_size(type));
+    plan.last = tm_take(context, TM_HOST_MEMORY, 1, sizeof *plan.last);
+    if (plan.last)
+        *plan.last = (tm_qr_history){0};
     plan.tsqr = tm_tsqr_plan(context, type, rows, widest);
     return plan;
 }
@@ -70,7 +72,7 @@ static void factor_gram(tm_context *context, const panel *p, double shift) {
 /* Makes L the diagonal matrix that brings every column into range. */
 static void choose_scales(tm_context *context, const panel *p) {
     tm_view l = third(p->stack, 0);
-    tm_view scales = tm_view_of(p->plan->scales, l.type, 1, p->width, 1);
+    tm_view scales = tm_view_of(p->plan->on_host, l.type, 1, p->width, 1);
     for (int64_t j = 0; j < p->width; j++)
         tm_put(scales, 0, j, tm_number_of(tm_qr_scale(l.type, p->plan->columns[j]), 0));
     tm_zero(context, TM_AHEAD, l);
@@ -79,10 +81,12 @@ static void choose_scales(tm_context *context, const panel *p) {
 }
 
 /* On the root. Leaves in the stack the L that the verdict calls for. */
-static tm_qr_verdict choose_pass(tm_context *context, const panel *p, tm_qr_history *history) {
+static tm_qr_verdict choose_pass(tm_context *context, const panel *p,
+                                 const tm_qr_history *history) {
     const tm_qr_panel *plan = p->plan;
     tilemark_type type = p->gram.type;
-    factor_gram(context, p, 0);
+    double shift = tm_qr_shift(type, p->width);
+    factor_gram(context, p, tm_qr_expects_shift(history) ? shift : 0);
     TM_KERNEL(context, TM_AHEAD, qr, measure, p->gram, third(p->stack, 2), plan->columns);
     tm_finish(context, TM_AHEAD);
     tm_qr_verdict verdict = tm_qr_decide(history, type, plan->columns, p->width, *plan->breakdown);
@@ -90,9 +94,11 @@ static tm_qr_verdict choose_pass(tm_context *context, const panel *p, tm_qr_hist
         choose_scales(context, p);
     if (verdict != TM_QR_SHIFT)
         return verdict;
-    factor_gram(context, p, tm_qr_shift(type, p->width));
-    tm_finish(context, TM_AHEAD);
-    return *plan->breakdown ? tm_qr_last_resort(history) : verdict;
+    if (!tm_qr_expects_shift(history)) {
+        factor_gram(context, p, shift);
+        tm_finish(context, TM_AHEAD);
+    }
+    return *plan->breakdown ? TM_QR_HOUSEHOLDER : verdict;
 }
 
 /* On the root: R = L' R. The next pass would overwrite L. */
@@ -115,26 +121,81 @@ static void solve(tm_context *context, const panel *p) {
                   (tm_panel_work){x, tm_packed(p->h.v.data, x.type, x.rows, x.cols), 1}, l);
 }
 
-/* Ends with a stack for which Q = X inverse(L') is orthonormal. */
-static void orthogonalize(tm_context *context, panel *p) {
-    tm_qr_history history = {0};
-    bool fell_back = false;
-    for (;;) {
-        make_gram(context, p);
-        tm_qr_verdict verdict = p->is_root ? choose_pass(context, p, &history) : TM_QR_ACCEPT;
-        tm_host_broadcast(context, p->h.scope, p->root, &verdict, sizeof verdict);
-        if (verdict == TM_QR_ACCEPT)
-            break;
-        bool by_householder = verdict == TM_QR_HOUSEHOLDER;
-        if (by_householder)
-            tm_tsqr_run(context, &p->plan->tsqr, p->x, p->gram, p->h.v);
-        else
-            solve(context, p);
-        if (p->is_root)
-            join_r(context, p, by_householder ? p->gram : tm_adjoint(third(p->stack, 0)));
-        fell_back |= verdict != TM_QR_SOLVE;
+static void each_of_mine(tm_context *context, const panel *p, tm_qr_step step, tm_view flags) {
+    tm_axis rows = p->x.rows;
+    int place = (rows.me - p->root + rows.procs) % rows.procs;
+    if (p->x.local.rows > 0)
+        TM_KERNEL(context, TM_AHEAD, qr, each_entry,
+                  (tm_qr_entries){step, {p->x.local, flags}, {flags}, .place = place});
+}
+
+/* Gives X noise in place of its zero columns, and R zero rows to match; but not if X is sparse,
+ * where that would spread rounding errors over rows that Householder's method leaves exact. Returns
+ * false if X is an R already, as every panel of a narrow band matrix is. */
+static bool replace_zero_columns(tm_context *context, panel *p) {
+    tilemark_type type = p->gram.type;
+    tm_view flags = tm_view_of(p->stack.data, type, TM_QR_FLAGS, p->width, TM_QR_FLAGS);
+    tm_view found = tm_view_of(p->plan->on_host, type, TM_QR_FLAGS, p->width, TM_QR_FLAGS);
+    tm_zero(context, TM_AHEAD, flags);
+    each_of_mine(context, p, TM_QR_FLAG, flags);
+    tm_sum(context, p->h.scope, flags);
+    tm_copy(context, TM_AHEAD, found, flags, TM_ALL);
+    tm_finish(context, TM_AHEAD);
+    bool is_r = true;
+    bool has_zeros = false;
+    bool is_dense = false;
+    for (int64_t j = 0; j < p->width; j++) {
+        bool nonzero = tm_get(found, TM_QR_NONZERO, j).re != 0;
+        tm_put(found, TM_QR_NONZERO, j, tm_number_of(nonzero, 0));
+        has_zeros |= !nonzero;
+        is_dense |= tm_get(found, TM_QR_ZERO, j).re == 0;
+        is_r &= tm_get(found, TM_QR_NOT_IN_R, j).re == 0;
     }
-    context->report.fallbacks += fell_back;
+    p->plan->last->had_zeros = has_zeros;
+    if (is_r || !has_zeros || !is_dense)
+        return !is_r;
+    each_of_mine(context, p, TM_QR_FILL, flags);
+    if (p->is_root) {
+        p->r = square(p, p->plan->r[0]);
+        tm_zero(context, TM_AHEAD, p->r);
+        tm_copy(context, TM_AHEAD, tm_diagonal(p->r), tm_rows(found, 0, 1), TM_ALL);
+    }
+    return true;
+}
+
+static tm_qr_verdict next_verdict(tm_context *context, const panel *p,
+                                  const tm_qr_history *history) {
+    make_gram(context, p);
+    tm_qr_verdict verdict = p->is_root ? choose_pass(context, p, history) : TM_QR_ACCEPT;
+    tm_host_broadcast(context, p->h.scope, p->root, &verdict, sizeof verdict);
+    return verdict;
+}
+
+static void split(tm_context *context, panel *p, bool by_householder) {
+    if (by_householder)
+        tm_tsqr_run(context, &p->plan->tsqr, p->x, p->gram, p->h.v);
+    else
+        solve(context, p);
+    if (p->is_root)
+        join_r(context, p, by_householder ? p->gram : tm_adjoint(third(p->stack, 0)));
+}
+
+/* Ends with a stack for which Q = X inverse(L') is orthonormal, or returns false if A is its R. */
+static bool orthogonalize(tm_context *context, panel *p) {
+    tm_qr_history *history = p->plan->last;
+    bool search_first = false;
+    *history = tm_qr_follow(*history, &search_first);
+    tm_qr_verdict verdict = search_first ? TM_QR_SEARCH : next_verdict(context, p, history);
+    for (; verdict != TM_QR_ACCEPT; verdict = next_verdict(context, p, history)) {
+        tm_qr_remember(history, verdict);
+        if (verdict != TM_QR_SEARCH)
+            split(context, p, verdict == TM_QR_HOUSEHOLDER);
+        else if (!replace_zero_columns(context, p))
+            return false;
+    }
+    context->report.fallbacks +=
+        history->had_zeros || history->scaled || history->shifts || history->used_householder;
+    return true;
 }
 
 /* On the root: Q1 - S = V1 U, and from them T, the top block and inverse(U L'). */
@@ -183,17 +244,24 @@ static void store(tm_context *context, const panel *p, tm_view tau) {
 }
 
 void tm_qr_panel_factor(tm_context *context, const tm_qr_panel *plan, tm_matrix a, tm_reflectors h,
-                        tm_view tau, double share) {
+                        tm_view tau, int64_t beside) {
+    /* The w x w work is a chain of short steps, as long as the update of so many entries. */
+    const double own = 8e6;
+    double share = own / (own + (double)beside);
     int64_t w = a.cols.size;
     panel p = {plan, a, h, share, w, tm_owner(a.rows, 0), tm_owns(a.rows, 0)};
     p.gram = square(&p, plan->gram);
     p.stack = tm_by_columns(plan->stack, a.local.type, 3 * w, w);
     p.packed_stack = tm_packed(plan->packed_stack, a.local.type, 3 * w, w);
     int span = tm_trace_begin(context, TM_AHEAD, "qr_panel");
-    orthogonalize(context, &p);
-    if (p.is_root)
-        rebuild_top(context, &p);
-    rebuild_rest(context, &p);
-    store(context, &p, tau);
+    if (orthogonalize(context, &p)) {
+        if (p.is_root)
+            rebuild_top(context, &p);
+        rebuild_rest(context, &p);
+        store(context, &p, tau);
+    } else { /* H = I */
+        tm_fill(context, TM_AHEAD, h.v, TM_ALL, 0, p.is_root);
+        tm_zero(context, TM_AHEAD, h.t_adjoint);
+    }
     tm_trace_end(context, span);
 }

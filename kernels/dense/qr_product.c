@@ -4,16 +4,16 @@
 #include "kernels/dist/collectives.h"
 
 /* Making a block's T costs as much as reflecting width / 2 columns. */
-static int64_t best_width(const tm_context *context, int64_t columns) {
+static int64_t best_width(const tm_context *context, int64_t count, int64_t columns) {
     if (tm_on_gpu(context))
-        return columns < 2048 ? 256 : 512;
+        return tm_even_width(count, columns < 2048 ? 256 : 512);
     return columns < 32 ? 16 : columns < 512 ? 32 : 128;
 }
 
 tm_qr_product tm_qr_product_plan(tm_context *context, tm_matrix a, tm_matrix c) {
     tilemark_type type = a.local.type;
     int64_t count = a.cols.size;
-    int64_t width = tm_max(1, tm_min(best_width(context, c.cols.size), count));
+    int64_t width = tm_max(1, tm_min(best_width(context, count, c.cols.size), count));
     tm_qr_product plan = {.a = a, .c = c, .width = width};
     context->report.work_tile = width;
     plan.tau = tm_take_by_columns(context, type, count, 1);

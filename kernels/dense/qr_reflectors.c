@@ -4,9 +4,9 @@
 #include "kernels/dense/qr_kernels.h"
 #include "kernels/dist/collectives.h"
 
-/* V's columns start on a cache line. A second V would be a large part of a matrix of few blocks,
- * which also has little to gain by looking ahead. */
-enum { ROW_MULTIPLE = 16, BLOCKS_WORTH_TWO_SLOTS = 8, NARROWEST_SLAB = 16384 };
+/* A second V would be a large part of a matrix of few blocks, which also has little to gain by
+ * looking ahead. */
+enum { BLOCKS_WORTH_TWO_SLOTS = 8, NARROWEST_SLAB = 16384 };
 enum { STRIP = 256, WORTH_STRIPS = 8192 };
 /* From this width on, cuBLAS updates C a few percent faster with a W that is stored by rows. */
 enum { BETTER_BY_ROWS = 1024 };
@@ -17,8 +17,7 @@ tm_reflector_store tm_reflector_store_plan(tm_context *context, tm_matrix c, int
     tm_reflector_store store = {.type = type, .slab = tm_max(c.rows.size, NARROWEST_SLAB)};
     store.slots = count >= BLOCKS_WORTH_TWO_SLOTS * widest ? TM_PANEL_SLOTS : 1;
     for (int slot = 0; slot < store.slots; slot++) {
-        store.v[slot] =
-            tm_take_packed(context, type, tm_round_up(c.local.rows, ROW_MULTIPLE), widest);
+        store.v[slot] = tm_take_thin(context, type, c.local.rows, widest);
         store.t[slot] = tm_take_packed(context, type, widest, widest);
     }
     for (int k = 0; k < TM_COUNT(store.products); k++)
@@ -32,10 +31,8 @@ tm_reflectors tm_reflectors_at(tm_context *context, const tm_reflector_store *st
     if (store->slots == 1)
         tm_after(context, TM_AHEAD, TM_BULK);
     int64_t slot = step % store->slots;
-    int64_t height = tm_local_size(rows);
-    return (tm_reflectors){
-        tm_view_of(store->v[slot], store->type, height, width, tm_round_up(height, ROW_MULTIPLE)),
-        tm_by_columns(store->t[slot], store->type, width, width), rows.scope};
+    return (tm_reflectors){tm_thin(store->v[slot], store->type, tm_local_size(rows), width),
+                           tm_by_columns(store->t[slot], store->type, width, width), rows.scope};
 }
 
 void tm_gram(tm_context *context, tm_scope scope, tm_view a, tm_view gram) {

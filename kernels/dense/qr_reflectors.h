@@ -29,6 +29,27 @@ static inline tm_view tm_take_by_columns(tm_context *context, tilemark_type type
     return tm_by_columns(tm_take_packed(context, type, cols, rows), type, rows, cols);
 }
 
+/* A tall workspace matrix, whose columns start on a cache line. Its memory also has room for a
+ * packed panel of its shape. */
+enum { TM_THIN_ROW_MULTIPLE = 16 };
+
+static inline tm_view tm_thin(void *data, tilemark_type type, int64_t rows, int64_t cols) {
+    return tm_view_of(data, type, rows, cols, tm_round_up(rows, TM_THIN_ROW_MULTIPLE));
+}
+
+static inline void *tm_take_thin(tm_context *context, tilemark_type type, int64_t rows,
+                                 int64_t cols) {
+    return tm_take_packed(context, type, tm_round_up(rows, TM_THIN_ROW_MULTIPLE), cols);
+}
+
+/* `best`, or a little more if that saves one of the few blocks of `count` reflectors. On a GPU, a
+ * sliver takes as many launches as a whole block. */
+static inline int64_t tm_even_width(int64_t count, int64_t best) {
+    int64_t wider = best + 32;
+    return count <= 4 * wider && tm_ceil_div(count, wider) < tm_ceil_div(count, best) ? wider
+                                                                                      : best;
+}
+
 /* The diagonal of a square stored array, as a row. */
 static inline tm_view tm_diagonal(tm_view a) {
     return tm_view_of(a.data, a.type, 1, a.cols, a.ld + 1);
@@ -39,7 +60,7 @@ tm_reflector_store tm_reflector_store_plan(tm_context *context, tm_matrix c, int
                                            int64_t widest);
 
 /* The block of step number `step`, for TM_AHEAD to fill. Each step ends with one
- * tm_apply_reflectors. V's memory also has room for a packed panel of its shape. */
+ * tm_apply_reflectors. V is from tm_thin. */
 tm_reflectors tm_reflectors_at(tm_context *context, const tm_reflector_store *store, int64_t step,
                                tm_axis rows, int64_t width);
 

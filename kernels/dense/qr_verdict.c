@@ -47,20 +47,39 @@ static tm_qr_verdict judge(tilemark_type type, const tm_qr_column *columns, int6
     return 2 * condition * tm_unit_roundoff(type) <= 1 ? TM_QR_SOLVE : TM_QR_SHIFT;
 }
 
-tm_qr_verdict tm_qr_last_resort(tm_qr_history *history) {
-    history->used_householder = true;
-    return TM_QR_HOUSEHOLDER;
+static bool has_zero_norm(const tm_qr_column *columns, int64_t width) {
+    for (int64_t j = 0; j < width; j++)
+        if (columns[j].norm_squared == 0)
+            return true;
+    return false;
 }
 
-tm_qr_verdict tm_qr_decide(tm_qr_history *history, tilemark_type type, const tm_qr_column *columns,
-                           int64_t width, bool broke_down) {
-    tm_qr_verdict verdict = judge(type, columns, width, broke_down);
-    int passes = history->passes++;
-    if (verdict == TM_QR_ACCEPT || passes == MOST_PASSES)
+tm_qr_verdict tm_qr_decide(const tm_qr_history *history, tilemark_type type,
+                           const tm_qr_column *columns, int64_t width, bool broke_down) {
+    tm_qr_verdict verdict = judge(type, columns, width, broke_down || tm_qr_expects_shift(history));
+    if (verdict == TM_QR_ACCEPT || history->passes == MOST_PASSES)
         return TM_QR_ACCEPT;
-    bool beyond_scaling = verdict == TM_QR_SCALE && history->scaled; /* a zero column, say */
-    if (beyond_scaling || (passes == MOST_GRAM_PASSES && !history->used_householder))
-        return tm_qr_last_resort(history);
-    history->scaled |= verdict == TM_QR_SCALE;
+    if (history->passes == 0 && !history->searched && has_zero_norm(columns, width))
+        return TM_QR_SEARCH;
+    bool beyond_scaling = verdict == TM_QR_SCALE && history->scaled;
+    if (beyond_scaling || (history->passes == MOST_GRAM_PASSES && !history->used_householder))
+        return TM_QR_HOUSEHOLDER;
     return verdict;
+}
+
+tm_qr_history tm_qr_follow(tm_qr_history last, bool *search_first) {
+    *search_first = last.had_zeros || last.scaled;
+    /* Shifts that no plain pass had to follow were perhaps not needed. */
+    bool were_needed = last.passes > last.shifts + last.scaled;
+    return (tm_qr_history){.shifts_expected = were_needed ? last.shifts : 0};
+}
+
+void tm_qr_remember(tm_qr_history *history, tm_qr_verdict verdict) {
+    history->passes += verdict != TM_QR_SEARCH;
+    history->shifts += verdict == TM_QR_SHIFT;
+    history->searched |= verdict == TM_QR_SEARCH;
+    history->scaled |= verdict == TM_QR_SCALE;
+    history->used_householder |= verdict == TM_QR_HOUSEHOLDER;
+    if (history->used_householder)
+        history->shifts_expected = 0;
 }

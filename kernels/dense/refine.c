@@ -6,6 +6,7 @@
  * and under CG only if S is definite, which B alone could hide. */
 #include "kernels/dense/refine.h"
 
+#include "kernels/core/number.h"
 #include "kernels/core/ops.h"
 #include "kernels/dist/collectives.h"
 
@@ -69,15 +70,11 @@ static tm_selection my_part_of_b(const tm_refinement *r, tm_view whole) {
                      (tm_list){{r->b_global[TM_BY_COLS], 0}, r->b.local.cols});
 }
 
-/* Uniform in [-1, 1), and the same in every call. */
 static void make_probe(tm_context *context, const tm_refinement *r, tm_view probe) {
     double *numbers = r->scaled->on_host;
     int64_t bytes = probe.rows * tm_type_size(probe.type);
-    uint64_t state = 1;
-    for (int64_t k = 0; k < bytes / (int64_t)sizeof *numbers; k++) {
-        state = state * 6364136223846793005U + 1442695040888963407U;
-        numbers[k] = (double)(int64_t)state * 0x1p-63;
-    }
+    for (int64_t k = 0; k < bytes / (int64_t)sizeof *numbers; k++)
+        numbers[k] = tm_noise(k);
     tm_move(context, TM_AHEAD, probe.data, numbers, bytes);
 }
 

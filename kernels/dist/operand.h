@@ -36,6 +36,14 @@ void tm_operand_store(tm_context *context, const tm_operand *operand, tm_part pa
  * square, aligned and at least `smallest`; otherwise, and on one rank, it is `preferred`. */
 int64_t tm_work_tile(tm_context *context, tm_matrix a, int64_t smallest, int64_t preferred);
 
+/* The `smallest` for a factorization. On the CPU, moving a small matrix costs more than it gains.
+ */
+static inline int64_t tm_smallest_to_factor(const tm_context *context, tm_matrix a) {
+    if (tm_on_gpu(context))
+        return 256;
+    return tm_min(a.rows.size, a.cols.size) < 3072 ? 32 : 64;
+}
+
 tm_matrix tm_take_matrix(tm_context *context, tilemark_type type, tm_axis rows, tm_axis cols);
 
 /* The axis in aligned tiles, starting on the same process. */
