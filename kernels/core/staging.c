@@ -8,7 +8,7 @@
 #include <omp.h>
 #include <string.h>
 
-enum { PIECE_BYTES = 8 << 20, TASK_BYTES = 256 << 10 };
+enum { PIECE_BYTES = 8 << 20, THREAD_BYTES = 4 << 20, TASK_BYTES = 256 << 10 };
 
 /* One thread is slower than CUDA's own copy, so a rank with cores to spare takes this many, even if
  * it computes on fewer. */
@@ -64,10 +64,15 @@ static tm_view in_buffer(const tm_staged *s, tm_queue queue, piece p) {
                       tm_length(p.rows));
 }
 
-static int threads_for(const tm_context *context, int64_t bytes) {
-    if (bytes <= (int64_t)2 * TASK_BYTES)
+/* A threaded BLAS may still be spinning on every core. A team that fills them too then waits whole
+ * time slices, which only a large operand outweighs. */
+static int threads_for(const tm_context *context, tm_view operand, tm_view part) {
+    int64_t size = tm_type_size(operand.type);
+    if (part.rows * part.cols * size <= (int64_t)2 * TASK_BYTES)
         return 1;
-    return (int)tm_min(context->staging.threads, tm_max(omp_get_max_threads(), FEWEST_THREADS));
+    int64_t wanted =
+        tm_min(omp_get_max_threads(), operand.rows * operand.cols * size / THREAD_BYTES);
+    return (int)tm_min(context->staging.threads, tm_max(wanted, FEWEST_THREADS));
 }
 
 /* Copies the piece's entries of the operand's part between the caller's array and a buffer. */
@@ -78,7 +83,7 @@ static void copy_on_host(const tm_context *context, const tm_staged *s, tm_queue
     int64_t size = tm_type_size(buffer.type);
     int64_t height = TASK_BYTES / size;
     int64_t tasks_down = tm_ceil_div(buffer.rows, height);
-#pragma omp parallel for num_threads(threads_for(context, buffer.rows *buffer.cols *size))
+#pragma omp parallel for num_threads(threads_for(context, s->copy, buffer))
     for (int64_t task = 0; task < tasks_down * buffer.cols; task++) {
         int64_t j = task / tasks_down;
         int64_t top = task % tasks_down * height;

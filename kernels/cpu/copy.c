@@ -22,6 +22,10 @@ static tm_range rows_in_part(tm_range rows, tm_part part, int64_t j) {
     return rows;
 }
 
+static tm_range piece(int64_t number, int64_t length, int64_t size) {
+    return tm_span(number * length, tm_min((number + 1) * length, size));
+}
+
 #define TM_TEMPLATE "kernels/cpu/copy_typed.h"
 #include "kernels/cpu/each_type.h"
 
@@ -32,11 +36,10 @@ void tm_cpu_copy(tm_selection to, tm_selection from, tm_part part, bool add) {
     int64_t height = from.view.adjoint ? FEW : LONG;
     int64_t width = from.view.adjoint ? LONG / FEW : FEW;
     __auto_type copy_block = TM_FOR_TYPE(to.view.type, copy_block);
-#pragma omp parallel for collapse(2) if (m * n > WORTH_THREADS)
-    for (int64_t j = 0; j < n; j += width)
-        for (int64_t i = 0; i < m; i += height)
-            copy_block(&to, &from, part, add, tm_span(i, tm_min(i + height, m)),
-                       tm_span(j, tm_min(j + width, n)));
+    int64_t down = tm_ceil_div(m, height);
+    TM_FOR_EACH(
+        k, down * tm_ceil_div(n, width), m * n > WORTH_THREADS,
+        copy_block(&to, &from, part, add, piece(k % down, height, m), piece(k / down, width, n)));
 }
 
 void tm_cpu_fill(tm_view view, tm_part part, double off_diagonal, double diagonal) {
@@ -44,10 +47,10 @@ void tm_cpu_fill(tm_view view, tm_part part, double off_diagonal, double diagona
     tm_part stored = view.adjoint ? tm_mirror(part) : part;
     if (tm_is_empty(a))
         return;
-#pragma omp parallel for if (a.rows * a.cols > WORTH_THREADS)
-    for (int64_t j = 0; j < a.cols; j++)
-        TM_FOR_TYPE(a.type, fill_column)
-    (a, rows_in_part(tm_span(0, a.rows), stored, j), j, off_diagonal, diagonal);
+    __auto_type fill_column = TM_FOR_TYPE(a.type, fill_column);
+    TM_FOR_EACH(
+        j, a.cols, a.rows * a.cols > WORTH_THREADS,
+        fill_column(a, rows_in_part(tm_span(0, a.rows), stored, j), j, off_diagonal, diagonal));
 }
 
 double tm_cpu_real(tm_view a, int64_t i, int64_t j) {

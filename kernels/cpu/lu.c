@@ -69,12 +69,15 @@ static void factor_leaf(tm_device *device, tm_queue queue, tm_leaf leaf, int64_t
         *info = first + failed;
 }
 
+static void move_in_column(tm_view a, int64_t j, tm_moves moves) {
+    for (int64_t turn = 0; turn < tm_group_count(moves.steps); turn++)
+        TM_FOR_TYPE(a.type, move_in_column)(a, j, tm_group_at(moves, turn));
+}
+
 static void move_rows(tm_device *device, tm_queue queue, tm_view a, tm_moves moves) {
     tm_cpu_begin(device, queue);
-#pragma omp parallel for if (a.cols * tm_length(moves.steps) > WORTH_THREADS)
-    for (int64_t j = 0; j < a.cols; j++)
-        for (int64_t turn = 0; turn < tm_group_count(moves.steps); turn++)
-            TM_FOR_TYPE(a.type, move_in_column)(a, j, tm_group_at(moves, turn));
+    TM_FOR_EACH(j, a.cols, a.cols * tm_length(moves.steps) > WORTH_THREADS,
+                move_in_column(a, j, moves));
 }
 
 /* The buffer's rows that this rank has, and its local indices of them. */
@@ -113,9 +116,8 @@ static void put_rows(tm_device *device, tm_queue queue, tm_view buffer, tm_view 
 
 static void conjugate(tm_device *device, tm_queue queue, tm_view a) {
     tm_cpu_begin(device, queue);
-#pragma omp parallel for if (a.rows * a.cols > WORTH_THREADS)
-    for (int64_t j = 0; j < a.cols; j++)
-        TM_FOR_TYPE(a.type, conjugate_column)(a, j);
+    TM_FOR_EACH(j, a.cols, a.rows * a.cols > WORTH_THREADS,
+                TM_FOR_TYPE(a.type, conjugate_column)(a, j));
 }
 
 const tm_lu_kernels tm_cpu_lu = {widest_leaf, factor_leaf, solve_rows, list_moves,

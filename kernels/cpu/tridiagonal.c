@@ -29,7 +29,7 @@ TM_TEAM double inverse_of(double x) {
 
 #include "kernels/dense/tridiagonal_secular.h"
 
-enum { WORTH_THREADS = 1 << 15, ROWS_AT_ONCE = 64 };
+enum { WORTH_THREADS = 1 << 15 };
 
 static void tear(tm_device *device, tm_queue queue, const tm_level *level, const double *d,
                  const double *e, tm_matrix q) {
@@ -97,11 +97,10 @@ static void list(tm_device *device, tm_queue queue, const tm_level *level, doubl
 static void reflect(const tm_level *level, tm_merge merge, tm_matrix q) {
     tm_range rows = tm_local_range(q.rows, tm_span(merge.first, merge.end));
     int32_t count = level->tally[merge.index].of[TM_REFLECTS];
-#pragma omp parallel for collapse(2) if (count * tm_length(rows) > WORTH_THREADS)
-    for (int32_t index = 0; index < count; index++)
-        for (int64_t first = rows.first; first < rows.end; first += ROWS_AT_ONCE)
-            for (int64_t row = first; row < tm_min(first + ROWS_AT_ONCE, rows.end); row++)
-                tm_reflect_row(level, merge, index, q.local, row);
+    int64_t height = tm_length(rows);
+    TM_FOR_EACH(
+        k, count * height, count * height > WORTH_THREADS,
+        tm_reflect_row(level, merge, (int32_t)(k / height), q.local, rows.first + k % height));
 }
 
 static tm_view gathered_of(const tm_level_product *job, tm_half half) {
@@ -122,11 +121,10 @@ static void gather(tm_device *device, tm_queue queue, const tm_level *level,
             reflect(level, tm_merge_at(level, index / 2), job->q);
         tm_half half = tm_half_at(level, job, index);
         tm_view to = gathered_of(job, half);
-#pragma omp parallel for if (to.rows * to.cols > WORTH_THREADS)
-        for (int32_t k = 0; k < half.count; k++)
-            memcpy(column_of(to, 0, k),
-                   column_of(job->q.local, half.rows.first, level->column[half.members[k]]),
-                   to.rows * tm_type_size(to.type));
+        TM_FOR_EACH(k, half.count, to.rows * to.cols > WORTH_THREADS,
+                    memcpy(column_of(to, 0, k),
+                           column_of(job->q.local, half.rows.first, level->column[half.members[k]]),
+                           to.rows * tm_type_size(to.type)));
     }
 }
 
@@ -165,9 +163,8 @@ static void multiply(tm_device *device, tm_queue queue, const tm_level *level,
         if (tm_is_empty(left) || roots <= 0)
             continue;
         tm_view u = tm_view_of(job->secular.data, q.type, half.count, roots, job->stride);
-#pragma omp parallel for if (u.rows * u.cols > WORTH_THREADS)
-        for (int64_t slot = half.roots.first; slot < half.roots.end; slot++)
-            form_column(level, &half, slot, u);
+        TM_FOR_EACH(k, roots, u.rows * u.cols > WORTH_THREADS,
+                    form_column(level, &half, half.roots.first + k, u));
         tm_view product = tm_block(job->product, tm_span(0, left.rows), tm_span(0, roots));
         tm_cpu_gemm(1, left, u, 0, product);
         tm_selection poles = {tm_block(q, half.rows, tm_span(0, roots)),

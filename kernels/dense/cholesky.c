@@ -12,13 +12,17 @@ enum { ONE_PANEL = 6144, LARGE_UPDATE = 18432, WIDE = 2048, NARROW = 1024 };
 /* The panel kernel has no half precision, so it gets only this much of a lowered panel at once. */
 enum { LOWERED_LEAF = 512 };
 
-int64_t tm_cholesky_tile(tm_context *context, tm_matrix a) {
-    int64_t n = a.rows.size;
+static int64_t best_width(const tm_context *context, int64_t n) {
     if (!tm_on_gpu(context))
-        return tm_work_tile(context, a, 64, n < 2048 ? 128 : 256);
+        return n < 2048 ? 128 : 256;
     if (context->grid.size > 1)
-        return tm_work_tile(context, a, 256, 512);
-    return tm_work_tile(context, a, 256, n <= ONE_PANEL ? n : n <= LARGE_UPDATE ? NARROW : WIDE);
+        return 512;
+    return n <= ONE_PANEL ? n : n <= LARGE_UPDATE ? NARROW : WIDE;
+}
+
+int64_t tm_cholesky_tile(tm_context *context, tm_matrix a) {
+    return tm_work_tile(context, a, tm_smallest_to_factor(context, a),
+                        best_width(context, a.rows.size));
 }
 
 tm_cholesky tm_cholesky_plan(tm_context *context, tm_matrix a, tm_part part, int64_t tile) {

@@ -46,7 +46,7 @@ static int64_t best_width(const tm_context *context, int64_t rows, int64_t cols)
 }
 
 int64_t tm_lu_tile(tm_context *context, tm_matrix a) {
-    return tm_work_tile(context, a, tm_on_gpu(context) ? 256 : 64,
+    return tm_work_tile(context, a, tm_smallest_to_factor(context, a),
                         best_width(context, a.rows.size, a.cols.size));
 }
 

@@ -43,15 +43,14 @@ static void trade(tm_context *context, const tm_leaves *leaves, tm_range cols, b
         tm_selection to = gathering ? share : mine;
         tm_view message = tm_view_of(leaves->message, share.view.type, share.view.rows,
                                      share.view.cols, share.view.rows);
-        tm_view nothing = tm_cols(message, 0, 0);
         int peer = axis.me == root ? owner : root;
         if (owner == root) {
             tm_copy_selected(context, TM_AHEAD, to, from);
         } else if (gathering == (axis.me == owner)) {
             tm_copy_selected(context, TM_AHEAD, tm_whole(message), from);
-            tm_exchange(context, axis.scope, peer, message, peer, nothing);
+            tm_send(context, axis.scope, peer, message);
         } else {
-            tm_exchange(context, axis.scope, peer, nothing, peer, message);
+            tm_receive(context, axis.scope, peer, message);
             tm_copy_selected(context, TM_AHEAD, to, tm_whole(message));
         }
     }

@@ -29,12 +29,13 @@ tm_sweep tm_sweep_next(tm_sweep sweep, int64_t widest, bool one_owner) {
 tm_solve tm_solve_plan(tm_context *context, tm_matrix a, tm_part stored, tm_matrix b) {
     int64_t n = a.rows.size;
     bool alone = context->grid.size == 1;
-    int64_t preferred = tm_on_gpu(context) ? 512 : 256;
-    int64_t tile = tm_work_tile(context, a, preferred / 4, alone ? n : preferred);
+    bool few = b.cols.size <= FEW_VECTORS;
+    int64_t preferred = tm_on_gpu(context) ? 512 : few ? 64 : 256;
+    int64_t tile = tm_work_tile(context, a, tm_max(preferred / 4, 32), alone ? n : preferred);
     tm_solve plan = {.a = {.work = a}, .b = {.work = b}, .stored = stored, .width = tile};
     if ((alone && tile >= n) || n == 0 || b.cols.size == 0) {
         plan.method = TM_SOLVE_ON_DEVICE;
-    } else if (b.cols.size <= FEW_VECTORS) {
+    } else if (few) {
         plan.method = TM_SOLVE_VECTORS;
         plan.width = tm_min(tile, WIDEST_BESIDE_VECTORS);
         plan.vectors = tm_vector_solve_plan(context, &plan);

@@ -29,10 +29,14 @@ static tm_list mine_in(tm_axis axis, const int32_t *global, tm_range range, int6
     return (tm_list){{global + local.first, base}, tm_length(local)};
 }
 
-/* A block of the caller's own tiles if they are about wide enough, since it need not be sent. */
+/* A block of the caller's own tiles if they are about wide enough, since it need not be sent. The
+ * first may be only the end of a tile. */
 static tm_sweep next_block(tm_sweep sweep, int64_t width) {
     tm_sweep in_place = tm_sweep_next(sweep, width, true);
-    return 2 * tm_length(in_place.block) >= width ? in_place : tm_sweep_next(sweep, width, false);
+    int64_t following = tm_length(tm_sweep_next(in_place, width, true).block);
+    return 2 * tm_max(tm_length(in_place.block), following) >= width
+               ? in_place
+               : tm_sweep_next(sweep, width, false);
 }
 
 /* T11 for the owner of its corner: in place, or summed from its owners' parts. */
