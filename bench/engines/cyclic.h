@@ -19,6 +19,13 @@ enum {
     TM_DESC_LD
 };
 
+/* The number 1 of a type, for a routine that takes its scalars by address. */
+static inline const void *tm_one(tilemark_type type) {
+    static const _Alignas(16) float single[] = {1, 0};
+    static const _Alignas(16) double wide[] = {1, 0};
+    return tm_is_single(type) ? (const void *)single : wide;
+}
+
 /* Of the whole array that holds A. */
 typedef struct {
     tm_axis rows, cols;

@@ -1,5 +1,6 @@
 /* Products by cuBLAS, and triangular solves as products around our own kernels. */
 #include "kernels/cuda/cuda.h"
+#include "kernels/cuda/solver.h"
 
 #include <cublas_v2.h>
 
@@ -14,7 +15,6 @@ static cublasOperation_t operation(tm_view a) {
 
 void tm_cuda_gemm(tm_device *device, tm_queue queue, double alpha, tm_view a, tm_view b,
                   double beta, tm_view c) {
-    static const cudaDataType types[] = {CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
     if (c.adjoint) {
         tm_cuda_gemm(device, queue, alpha, tm_adjoint(b), tm_adjoint(a), beta, tm_adjoint(c));
         return;
@@ -22,7 +22,7 @@ void tm_cuda_gemm(tm_device *device, tm_queue queue, double alpha, tm_view a, tm
     _Alignas(16) const double doubles[2][2] = {{alpha, 0}, {beta, 0}};
     _Alignas(16) const float floats[2][2] = {{(float)alpha, 0}, {(float)beta, 0}};
     bool single = tm_is_single(c.type);
-    cudaDataType type = types[c.type];
+    cudaDataType type = tm_cuda_type(c.type);
     TM_CUBLAS(device,
               cublasGemmEx(tm_cuda_of(device)->queue[queue].blas, operation(a), operation(b),
                            (int)c.rows, (int)c.cols, (int)a.cols,

@@ -1,6 +1,7 @@
 /* cuDSS as a general LU. It pivots only within supernodes and replaces small pivots, so hard
  * matrices need its matching, with scaling, and its refinement. */
 #include "bench/engines/sparse_gpu/shared.h"
+#include "kernels/cuda/solver.h"
 
 #include <cudss.h>
 #include <math.h>
@@ -59,10 +60,9 @@ static bool configure(tm_job *job) {
 }
 
 static bool describe_system(tm_job *job) {
-    static const cudaDataType_t types[] = {CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
     const tm_sparse_system *a = job->problem;
     const tm_compressed *rows = &s.on_gpu.a;
-    cudaDataType_t type = types[a->type];
+    cudaDataType_t type = tm_cuda_type(a->type);
     return CUDSS(job,
                  cudssMatrixCreateCsr(&s.a, a->n, a->n, a->entries, rows->start, NULL, rows->index,
                                       rows->values, CUDA_R_32I, CUDA_R_32I, type,

@@ -5,7 +5,7 @@
 #include <limits.h>
 
 /* From this size on, half precision gains more in the factorization than its steps cost. */
-enum { HALF_FROM = 12000, COMPLEX_HALF_FROM = 9000, WORK_ALIGNMENT = 256 };
+enum { HALF_FROM = 12000, COMPLEX_HALF_FROM = 9000 };
 
 static cusolverDnIRSParams_t settings;
 static cusolverDnIRSInfos_t details;
@@ -13,7 +13,15 @@ static int steps;
 
 /* X lies ahead of the workspace. */
 static size_t x_bytes(const tm_case *c) {
-    return (size_t)tm_round_up(c->n * c->nrhs * tm_type_size(c->element), WORK_ALIGNMENT);
+    return (size_t)tm_round_up(c->n * c->nrhs * tm_type_size(c->element), TM_WORK_ALIGNMENT);
+}
+
+/* One of these is good for only one solve. */
+static tm_outcome renew_details(tm_job *job) {
+    if (details)
+        cusolverDnIRSInfosDestroy(details);
+    details = NULL;
+    return TM_CUSOLVER(job, cusolverDnIRSInfosCreate(&details));
 }
 
 static tm_outcome choose_settings(tm_job *job) {
@@ -28,7 +36,7 @@ static tm_outcome choose_settings(tm_job *job) {
     tm_note(job, "refinement", json_string(half ? "gmres" : "classical"));
     tm_outcome outcome = TM_CUSOLVER(job, cusolverDnIRSParamsCreate(&settings));
     if (outcome == TM_DONE)
-        outcome = TM_CUSOLVER(job, cusolverDnIRSInfosCreate(&details));
+        outcome = renew_details(job);
     if (outcome == TM_DONE)
         outcome = TM_CUSOLVER(
             job, cusolverDnIRSParamsSetSolverPrecisions(settings, of_field[2], of_field[!half]));
@@ -72,10 +80,10 @@ static tm_outcome solve(tm_job *job) {
                                 (int)a->ld, b->first, (int)b->ld, s->device_work, (int)c->n,
                                 (char *)s->device_work + x_bytes(c), s->device_bytes - x_bytes(c),
                                 &steps, s->info));
-    /* The harness waits for the device, and reports its errors. */
-    cudaMemcpy2DAsync(b->first, b->ld * size, s->device_work, c->n * size, c->n * size, c->nrhs,
-                      cudaMemcpyDeviceToDevice, NULL);
-    return outcome;
+    if (outcome != TM_DONE)
+        return outcome;
+    return TM_CUDA_CALL(job, cudaMemcpy2DAsync(b->first, b->ld * size, s->device_work, c->n * size,
+                                               c->n * size, c->nrhs, cudaMemcpyDefault, NULL));
 }
 
 /* A negative count of steps says why it fell back. */
@@ -83,7 +91,8 @@ static tm_outcome collect(tm_job *job) {
     tm_note_stage(job, "solve", 0); /* the first stage gets all the time */
     tm_note(job, "steps", steps >= 0 ? json_integer(steps) : json_null());
     tm_note(job, "fell_back", steps >= 0 ? json_null() : json_sprintf("niters is %d", steps));
-    return tm_cusolver_collect(job);
+    tm_outcome outcome = tm_cusolver_collect(job);
+    return outcome == TM_DONE ? renew_details(job) : outcome;
 }
 
 static void release(tm_job *job) {
@@ -97,12 +106,9 @@ static void release(tm_job *job) {
 }
 
 const tm_engine tilemark_engine = {
-    TM_CUSOLVER_ENGINE,
-    .summary = "cuSOLVER's own iterative refinement, on one GPU",
-    .one_call = true,
-    .plan = plan,
-    .prepare = tm_cusolver_prepare,
-    .phase = {solve},
-    .collect = collect,
+    TM_CUSOLVER_ENGINE, .summary = "cuSOLVER's own iterative refinement, on one GPU",
+    .one_rank = true,   .one_call = true,
+    .plan = plan,       .prepare = tm_cusolver_prepare,
+    .phase = {solve},   .collect = collect,
     .release = release,
 };

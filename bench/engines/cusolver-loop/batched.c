@@ -9,11 +9,9 @@ static tm_outcome plan(tm_job *job) {
     tm_cusolver *s = job->state;
     int n = (int)job->c->n;
     int entries = 0;
-    cusolverStatus_t status = job->c->element == TILEMARK_S
-                                  ? cusolverDnSpotrf_bufferSize(
-                                        s->handle, tm_cusolver_triangle(job), n, NULL, n, &entries)
-                                  : cusolverDnDpotrf_bufferSize(
-                                        s->handle, tm_cusolver_triangle(job), n, NULL, n, &entries);
+    cusolverStatus_t status =
+        TM_SOLVER_FOR(job->c->element, potrf_bufferSize, potrf_bufferSize, s->handle,
+                      tm_cusolver_triangle(job), n, NULL, n, &entries);
     job->workspace_bytes = entries * tm_type_size(job->c->element);
     s->device_bytes = job->workspace_bytes;
     return tm_cusolver_outcome(job, status, "potrf_bufferSize");
@@ -22,17 +20,15 @@ static tm_outcome plan(tm_job *job) {
 static tm_outcome solve_one(tm_job *job, void *a, void *b, int *info) {
     const tm_cusolver *s = job->state;
     cublasFillMode_t uplo = tm_cusolver_triangle(job);
-    bool single = job->c->element == TILEMARK_S;
+    tilemark_type type = job->c->element;
     int n = (int)job->c->n;
     int nrhs = (int)job->c->nrhs;
-    int entries = (int)(job->workspace_bytes / tm_type_size(job->c->element));
+    int entries = (int)(job->workspace_bytes / tm_type_size(type));
     cusolverStatus_t status =
-        single ? cusolverDnSpotrf(s->handle, uplo, n, a, n, s->device_work, entries, info)
-               : cusolverDnDpotrf(s->handle, uplo, n, a, n, s->device_work, entries, info);
+        TM_SOLVER_FOR(type, potrf, potrf, s->handle, uplo, n, a, n, s->device_work, entries, info);
     if (status != CUSOLVER_STATUS_SUCCESS || nrhs == 0)
         return tm_cusolver_outcome(job, status, "potrf");
-    status = single ? cusolverDnSpotrs(s->handle, uplo, n, nrhs, a, n, b, n, s->info)
-                    : cusolverDnDpotrs(s->handle, uplo, n, nrhs, a, n, b, n, s->info);
+    status = TM_SOLVER_FOR(type, potrs, potrs, s->handle, uplo, n, nrhs, a, n, b, n, s->info);
     return tm_cusolver_outcome(job, status, "potrs");
 }
 
@@ -47,13 +43,11 @@ static tm_outcome solve(tm_job *job) {
 }
 
 const tm_engine tilemark_engine = {
-    .abi = TM_ENGINE_ABI,
+    TM_CUSOLVER_ENGINE,
     .summary = "NVIDIA's cuSOLVER: one potrf and potrs for each system",
-    .runs_on_gpu = true,
     .small_only = true,
     .plan = plan,
     .prepare = tm_cusolver_prepare,
     .phase = {solve},
     .release = tm_cusolver_release,
-    .unload = tm_cusolver_unload,
 };

@@ -25,43 +25,37 @@ static tm_outcome prepare(tm_job *job) {
             address[(j + 1) * batch.count + k] =
                 (char *)batch.b + (k * batch.stride_b + j * batch.ldb) * size;
     }
-    cudaError_t error = cudaMemcpy(s->device_work, address, s->device_bytes, cudaMemcpyDefault);
-    return error == cudaSuccess ? TM_DONE
-                                : tm_give_up(job, TM_ERROR, "CUDA: %s", cudaGetErrorString(error));
+    return TM_CUDA_CALL(job,
+                        cudaMemcpy(s->device_work, address, s->device_bytes, cudaMemcpyDefault));
 }
 
 static tm_outcome solve(tm_job *job) {
     const tm_cusolver *s = job->state;
     tilemark_batch batch = tm_batch_of(job);
     cublasFillMode_t uplo = tm_cusolver_triangle(job);
-    bool single = batch.type == TILEMARK_S;
     int n = (int)batch.n;
     int count = (int)batch.count;
     if (count == 0)
         return TM_DONE;
     void *a = s->device_work;
-    cusolverStatus_t status =
-        single ? cusolverDnSpotrfBatched(s->handle, uplo, n, a, n, batch.info, count)
-               : cusolverDnDpotrfBatched(s->handle, uplo, n, a, n, batch.info, count);
+    cusolverStatus_t status = TM_SOLVER_FOR(batch.type, potrfBatched, potrfBatched, s->handle, uplo,
+                                            n, a, n, batch.info, count);
     if (status != CUSOLVER_STATUS_SUCCESS)
         return tm_cusolver_outcome(job, status, "potrfBatched");
     for (int64_t j = 0; j < batch.nrhs && status == CUSOLVER_STATUS_SUCCESS; j++) {
         void *b = (void **)a + (j + 1) * count;
-        status = single
-                     ? cusolverDnSpotrsBatched(s->handle, uplo, n, 1, a, n, b, n, s->info, count)
-                     : cusolverDnDpotrsBatched(s->handle, uplo, n, 1, a, n, b, n, s->info, count);
+        status = TM_SOLVER_FOR(batch.type, potrsBatched, potrsBatched, s->handle, uplo, n, 1, a, n,
+                               b, n, s->info, count);
     }
     return tm_cusolver_outcome(job, status, "potrsBatched");
 }
 
 const tm_engine tilemark_engine = {
-    .abi = TM_ENGINE_ABI,
+    TM_CUSOLVER_ENGINE,
     .summary = "NVIDIA's cuSOLVER: potrfBatched and potrsBatched",
-    .runs_on_gpu = true,
     .overwrites_triangle = true,
     .plan = plan,
     .prepare = prepare,
     .phase = {solve},
     .release = tm_cusolver_release,
-    .unload = tm_cusolver_unload,
 };

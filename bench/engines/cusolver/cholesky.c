@@ -33,11 +33,8 @@ static tm_outcome solve(tm_job *job) {
 }
 
 const tm_engine tilemark_engine = {
-    TM_CUSOLVER_ENGINE,
-    .summary = "NVIDIA's cuSOLVER, on one GPU",
+    TM_CUSOLVER_DENSE_ENGINE,
     .plan = plan,
-    .prepare = tm_cusolver_prepare,
     .phase = {factor, solve},
     .collect = tm_cusolver_collect,
-    .release = tm_cusolver_release,
 };

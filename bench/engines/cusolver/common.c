@@ -9,12 +9,7 @@ static tm_cusolver solver;
 static const int unwritten = INT_MIN;
 
 tm_outcome tm_cusolver_open(tm_job *job) {
-    int version[3] = {0};
-    cusolverGetProperty(MAJOR_VERSION, &version[0]);
-    cusolverGetProperty(MINOR_VERSION, &version[1]);
-    cusolverGetProperty(PATCH_LEVEL, &version[2]);
-    json_object_set_new(job->libraries, "cusolver",
-                        json_sprintf("%d.%d.%d", version[0], version[1], version[2]));
+    tm_note_cusolver(job);
     job->state = &solver;
     solver.type = tm_cuda_type(job->c->element);
     solver.device_bytes = solver.host_bytes = 0;
@@ -62,6 +57,8 @@ void tm_cusolver_release(tm_job *job) {
 void tm_cusolver_unload(void) {
     if (solver.info)
         cudaFree(solver.info);
+    if (solver.blas)
+        cublasDestroy(solver.blas);
     if (solver.params)
         cusolverDnDestroyParams(solver.params);
     if (solver.handle)

@@ -13,16 +13,20 @@ static inline tm_outcome tm_find_zero_on_gpu(tm_job *job, int64_t *info) {
     const tm_case *c = job->c;
     tm_cyclic array = tm_cyclic_of(job);
     int64_t size = tm_type_size(c->element);
+    int64_t pitch = (a->ld + 1) * size;
+    bool too_far = pitch > INT32_MAX; /* for cudaMemcpy2D */
     tm_outcome outcome = TM_DONE;
     for (int64_t k = 0, count = 0; k < a->cols && outcome == TM_DONE && *info == 0; k += count) {
-        count = tm_min(tm_run_length(array.rows, c->ia - 1 + k),
-                       tm_min(tm_run_length(array.cols, c->ja - 1 + k), MOST_AT_ONCE));
+        count =
+            tm_min(tm_min(tm_run_length(array.rows, c->ia - 1 + k), a->cols - k),
+                   tm_min(tm_run_length(array.cols, c->ja - 1 + k), too_far ? 1 : MOST_AT_ONCE));
         tm_place place = tm_place_on_diagonal(job, k);
         if (!place.mine)
             continue;
         const char *first = (const char *)a->matrix.data + (place.row + place.col * a->ld) * size;
-        outcome = TM_CUDA_CALL(job, cudaMemcpy2D(piece, sizeof *piece, first, (a->ld + 1) * size,
-                                                 size, count, cudaMemcpyDefault));
+        outcome =
+            TM_CUDA_CALL(job, cudaMemcpy2D(piece, sizeof *piece, first, too_far ? size : pitch,
+                                           size, count, cudaMemcpyDefault));
         for (int64_t i = 0; i < count && outcome == TM_DONE && *info == 0; i++) {
             float single = 0;
             memcpy(&single, piece[i], sizeof single);

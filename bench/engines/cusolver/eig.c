@@ -5,8 +5,6 @@
 
 #include <limits.h>
 
-enum { ALIGNMENT = 256 };
-
 /* cuSOLVER's own part of the workspace. */
 static size_t work_bytes;
 
@@ -40,7 +38,7 @@ static call call_of(const tm_job *job) {
 static cusolverStatus_t standard(const tm_job *job, bool query) {
     call x = call_of(job);
     tm_cusolver *s = x.s;
-    cudaDataType real = tm_is_single(job->c->element) ? CUDA_R_32F : CUDA_R_64F;
+    cudaDataType real = tm_cuda_type(tm_real_type(job->c->element));
     double unused = 0;
     int64_t found = 0;
 #define ALL s->handle, s->params, x.mode, x.uplo, x.n, s->type, x.a, x.lda, real, x.w, s->type
@@ -57,12 +55,6 @@ static cusolverStatus_t standard(const tm_job *job, bool query) {
 #undef WORK
 }
 
-#define BY_TYPE(type, name, ...)                                                                   \
-    ((type) == TILEMARK_S   ? cusolverDnSsy##name(__VA_ARGS__)                                     \
-     : (type) == TILEMARK_D ? cusolverDnDsy##name(__VA_ARGS__)                                     \
-     : (type) == TILEMARK_C ? cusolverDnChe##name(__VA_ARGS__)                                     \
-                            : cusolverDnZhe##name(__VA_ARGS__))
-
 /* These have no 64-bit form. */
 static cusolverStatus_t generalized(const tm_job *job, bool query) {
     call x = call_of(job);
@@ -75,10 +67,12 @@ static cusolverStatus_t generalized(const tm_job *job, bool query) {
     s->handle, CUSOLVER_EIG_TYPE_1, x.mode, CUSOLVER_EIG_RANGE_I, x.uplo, x.n, x.a, x.lda, x.b,    \
         x.ldb, 0, 0, 1, x.nev, &found, x.w
     if (!query)
-        return x.subset ? BY_TYPE(type, gvdx, SOME, s->device_work, entries, s->info)
-                        : BY_TYPE(type, gvd, ALL, s->device_work, entries, s->info);
-    cusolverStatus_t status = x.subset ? BY_TYPE(type, gvdx_bufferSize, SOME, &entries)
-                                       : BY_TYPE(type, gvd_bufferSize, ALL, &entries);
+        return x.subset
+                   ? TM_SOLVER_FOR(type, sygvdx, hegvdx, SOME, s->device_work, entries, s->info)
+                   : TM_SOLVER_FOR(type, sygvd, hegvd, ALL, s->device_work, entries, s->info);
+    cusolverStatus_t status =
+        x.subset ? TM_SOLVER_FOR(type, sygvdx_bufferSize, hegvdx_bufferSize, SOME, &entries)
+                 : TM_SOLVER_FOR(type, sygvd_bufferSize, hegvd_bufferSize, ALL, &entries);
 #undef ALL
 #undef SOME
     work_bytes = (size_t)entries * tm_type_size(type);
@@ -102,7 +96,7 @@ static tm_outcome plan(tm_job *job) {
     /* The arguments are right, so it is the size that is refused. */
     if (status == CUSOLVER_STATUS_INVALID_VALUE && c->n > 16384)
         return tm_give_up(job, TM_SKIPPED, "the workspace is beyond cuSOLVER's 32-bit sizes");
-    work_bytes = tm_round_up((int64_t)work_bytes, ALIGNMENT);
+    work_bytes = tm_round_up((int64_t)work_bytes, TM_WORK_ALIGNMENT);
     s->device_bytes = work_bytes + c->n * sizeof(double);
     job->workspace_bytes = (int64_t)s->device_bytes;
     return tm_cusolver_outcome(job, status, "the eigensolver's workspace query");
@@ -125,17 +119,10 @@ static tm_outcome solve(tm_job *job) {
     if (error == cudaSuccess)
         error =
             cudaMemcpy(w->first, x.w, c->values * tm_type_size(w->matrix.type), cudaMemcpyDefault);
-    return error == cudaSuccess ? TM_DONE
-                                : tm_give_up(job, TM_ERROR, "CUDA: %s", cudaGetErrorString(error));
+    return tm_cuda_outcome(job, error, "cudaMemcpy");
 }
 
 const tm_engine tilemark_engine = {
-    TM_CUSOLVER_ENGINE,
-    .summary = "NVIDIA's cuSOLVER, on one GPU",
-    .overwrites_triangle = true,
-    .plan = plan,
-    .prepare = tm_cusolver_prepare,
-    .phase = {solve},
-    .collect = tm_cusolver_collect,
-    .release = tm_cusolver_release,
+    TM_CUSOLVER_DENSE_ENGINE, .overwrites_triangle = true,    .plan = plan,
+    .phase = {solve},         .collect = tm_cusolver_collect,
 };

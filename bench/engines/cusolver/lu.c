@@ -1,11 +1,10 @@
 #include "bench/engines/cusolver/common.h"
 #include "bench/lu/arrays.h"
 
-enum { WORK_ALIGNMENT = 256 };
-
 /* cuSOLVER keeps ipiv on the GPU: here, ahead of its workspace. */
 static size_t ipiv_bytes(const tm_job *job) {
-    return (size_t)tm_round_up(job->array[TM_IPIV].rows * (int64_t)sizeof(int64_t), WORK_ALIGNMENT);
+    return (size_t)tm_round_up(job->array[TM_IPIV].rows * (int64_t)sizeof(int64_t),
+                               TM_WORK_ALIGNMENT);
 }
 
 static tm_outcome plan(tm_job *job) {
@@ -57,11 +56,8 @@ static tm_outcome collect(tm_job *job) {
 }
 
 const tm_engine tilemark_engine = {
-    TM_CUSOLVER_ENGINE,
-    .summary = "NVIDIA's cuSOLVER, on one GPU",
+    TM_CUSOLVER_DENSE_ENGINE,
     .plan = plan,
-    .prepare = tm_cusolver_prepare,
     .phase = {factor, solve},
     .collect = collect,
-    .release = tm_cusolver_release,
 };

@@ -2,15 +2,6 @@
 #include "bench/engines/cusolver/common.h"
 #include "bench/engines/cusolver/diagonal.h"
 
-#define BY_TYPE(type, prefix, real, cplx, ...)                                                     \
-    ((type) == TILEMARK_S   ? prefix##S##real(__VA_ARGS__)                                         \
-     : (type) == TILEMARK_D ? prefix##D##real(__VA_ARGS__)                                         \
-     : (type) == TILEMARK_C ? prefix##C##cplx(__VA_ARGS__)                                         \
-                            : prefix##Z##cplx(__VA_ARGS__))
-
-enum { ALIGNMENT = 256 };
-
-static cublasHandle_t blas;
 static size_t work_bytes; /* tau follows them */
 
 static int64_t tau_bytes(const tm_job *job) {
@@ -29,11 +20,11 @@ static int64_t reflectors_at_once(const tm_argument *a) {
 
 static tm_outcome plan(tm_job *job) {
     tm_outcome outcome = tm_cusolver_open(job);
-    if (outcome == TM_DONE && !blas)
-        outcome = tm_cublas_outcome(job, cublasCreate(&blas), "cublasCreate");
+    tm_cusolver *s = job->state;
+    if (outcome == TM_DONE && !s->blas)
+        outcome = tm_cublas_outcome(job, cublasCreate(&s->blas), "cublasCreate");
     if (outcome != TM_DONE)
         return outcome;
-    tm_cusolver *s = job->state;
     const tm_argument *a = &job->array[TM_A];
     const tm_argument *b = &job->array[TM_B];
     outcome = TM_CUSOLVER(job, cusolverDnXgeqrf_bufferSize(s->handle, s->params, a->rows, a->cols,
@@ -41,14 +32,14 @@ static tm_outcome plan(tm_job *job) {
                                                            s->type, &work_bytes, &s->host_bytes));
     int entries = 0;
     if (outcome == TM_DONE && b->cols > 0 && a->cols > 0 &&
-        BY_TYPE(job->c->element, cusolverDn, ormqr_bufferSize, unmqr_bufferSize, s->handle,
-                CUBLAS_SIDE_LEFT, tm_cusolver_adjoint(job), (int)b->rows, (int)b->cols,
-                (int)reflectors_at_once(a), NULL, (int)a->ld, NULL, NULL, (int)b->ld,
-                &entries) != CUSOLVER_STATUS_SUCCESS)
+        TM_SOLVER_FOR(job->c->element, ormqr_bufferSize, unmqr_bufferSize, s->handle,
+                      CUBLAS_SIDE_LEFT, tm_cusolver_adjoint(job), (int)b->rows, (int)b->cols,
+                      (int)reflectors_at_once(a), NULL, (int)a->ld, NULL, NULL, (int)b->ld,
+                      &entries) != CUSOLVER_STATUS_SUCCESS)
         return tm_give_up(job, TM_SKIPPED,
                           "cuSOLVER's ormqr refuses this size; --nrhs 0 only factors");
     work_bytes = tm_round_up(tm_max((int64_t)work_bytes, entries * tm_type_size(job->c->element)),
-                             ALIGNMENT);
+                             TM_WORK_ALIGNMENT);
     s->device_bytes = work_bytes + tau_bytes(job);
     job->workspace_bytes = (int64_t)s->device_bytes;
     return outcome;
@@ -76,12 +67,13 @@ static tm_outcome reflect(tm_job *job) {
         void *vectors = (char *)a->first + j * (a->ld + 1) * size;
         void *tau = (char *)tau_on_gpu(job) + j * size;
         void *rows = (char *)b->first + j * size;
-        outcome = tm_cusolver_outcome(
-            job,
-            BY_TYPE(job->c->element, cusolverDn, ormqr, unmqr, s->handle, CUBLAS_SIDE_LEFT,
-                    tm_cusolver_adjoint(job), (int)(b->rows - j), (int)b->cols, count, vectors,
-                    (int)a->ld, tau, rows, (int)b->ld, s->device_work, entries, s->info),
-            "ormqr");
+        outcome = tm_cusolver_outcome(job,
+                                      TM_SOLVER_FOR(job->c->element, ormqr, unmqr, s->handle,
+                                                    CUBLAS_SIDE_LEFT, tm_cusolver_adjoint(job),
+                                                    (int)(b->rows - j), (int)b->cols, count,
+                                                    vectors, (int)a->ld, tau, rows, (int)b->ld,
+                                                    s->device_work, entries, s->info),
+                                      "ormqr");
     }
     return outcome;
 }
@@ -93,17 +85,17 @@ static tm_outcome solve(tm_job *job) {
     tm_outcome outcome = reflect(job);
     if (outcome != TM_DONE || a->cols == 0)
         return outcome;
-    static const cuComplex single_one = {1, 0};
-    static const cuDoubleComplex double_one = {1, 0};
-    const void *one = tm_is_single(type) ? (const void *)&single_one : &double_one;
+    cublasHandle_t blas = ((const tm_cusolver *)job->state)->blas;
     int n = (int)a->cols;
     return tm_cublas_outcome(
         job,
-        b->cols == 1 ? BY_TYPE(type, cublas, trsv, trsv, blas, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N,
-                               CUBLAS_DIAG_NON_UNIT, n, a->first, (int)a->ld, b->first, 1)
-                     : BY_TYPE(type, cublas, trsm, trsm, blas, CUBLAS_SIDE_LEFT,
-                               CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, n,
-                               (int)b->cols, one, a->first, (int)a->ld, b->first, (int)b->ld),
+        b->cols == 1
+            ? TM_ROUTINE_FOR(cublas, type, trsv, trsv, blas, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N,
+                             CUBLAS_DIAG_NON_UNIT, n, a->first, (int)a->ld, b->first, 1)
+            : TM_ROUTINE_FOR(cublas, type, trsm, trsm, blas, CUBLAS_SIDE_LEFT,
+                             CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, n,
+                             (int)b->cols, tm_one(type), a->first, (int)a->ld, b->first,
+                             (int)b->ld),
         b->cols == 1 ? "trsv" : "trsm");
 }
 
@@ -117,21 +109,9 @@ static tm_outcome collect(tm_job *job) {
                                         cudaMemcpyDefault));
 }
 
-static void unload(void) {
-    if (blas)
-        cublasDestroy(blas);
-    tm_cusolver_unload();
-}
-
 const tm_engine tilemark_engine = {
-    .abi = TM_ENGINE_ABI,
-    .summary = "NVIDIA's cuSOLVER, on one GPU",
-    .runs_on_gpu = true,
-    .one_rank = true,
+    TM_CUSOLVER_DENSE_ENGINE,
     .plan = plan,
-    .prepare = tm_cusolver_prepare,
     .phase = {factor, solve},
     .collect = collect,
-    .release = tm_cusolver_release,
-    .unload = unload,
 };

@@ -4,8 +4,7 @@
 #define TM_CUSOLVER_TERMS_H
 
 #include "bench/harness/engine.h"
-
-#include <cusolverDn.h>
+#include "kernels/cuda/solver.h"
 
 /* `call` is a name, with or without its arguments. */
 static inline tm_outcome tm_failed_call(tm_job *job, bool out_of_memory, const char *call,
@@ -49,9 +48,13 @@ static inline tm_outcome tm_cusolver_outcome(tm_job *job, cusolverStatus_t statu
                           cause ? cause : "failed", (int)status);
 }
 
-static inline cudaDataType tm_cuda_type(tilemark_type type) {
-    static const cudaDataType types[] = {CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
-    return types[type];
+static inline void tm_note_cusolver(tm_job *job) {
+    int version[3] = {0};
+    cusolverGetProperty(MAJOR_VERSION, &version[0]);
+    cusolverGetProperty(MINOR_VERSION, &version[1]);
+    cusolverGetProperty(PATCH_LEVEL, &version[2]);
+    json_object_set_new(job->libraries, "cusolver",
+                        json_sprintf("%d.%d.%d", version[0], version[1], version[2]));
 }
 
 static inline cublasFillMode_t tm_cusolver_triangle(const tm_job *job) {

@@ -47,11 +47,7 @@ static void choose_host_settings(double *control) {
 }
 
 static tm_outcome plan(tm_job *job) {
-    int version[3] = {0};
-    cusolverGetProperty(MAJOR_VERSION, &version[0]);
-    cusolverGetProperty(MINOR_VERSION, &version[1]);
-    cusolverGetProperty(PATCH_LEVEL, &version[2]);
-    tm_note_library(job, "cusolver", version[0], version[1], version[2]);
+    tm_note_cusolver(job);
     host = tm_umfpack_open(job);
     choose_host_settings(host->control);
     tm_note(job, "settings",

@@ -41,6 +41,8 @@ static tm_outcome solve(tm_job *job) {
 }
 
 const tm_engine tilemark_engine = {
-    TM_LAPACK_ENGINE, .overwrites_triangle = true,  .plan = plan, .prepare = tm_lapack_prepare,
-    .phase = {solve}, .release = tm_lapack_release,
+    TM_LAPACK_ENGINE,
+    .overwrites_triangle = true,
+    .plan = plan,
+    .phase = {solve},
 };

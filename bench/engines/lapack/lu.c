@@ -2,12 +2,10 @@
 #include "bench/lu/arrays.h"
 #include "validate/lapacke.h"
 
-#include <stdlib.h>
-
-/* job->state is ipiv in LAPACKE's own integers. */
-static tm_outcome prepare(tm_job *job) {
-    job->state = calloc(job->array[TM_IPIV].rows + 1, sizeof(lapack_int));
-    return job->state ? TM_DONE : tm_give_up(job, TM_SKIPPED, "no host memory is left for ipiv");
+/* The workspace is ipiv in LAPACKE's own integers. */
+static tm_outcome plan(tm_job *job) {
+    job->workspace_bytes = job->array[TM_IPIV].rows * (int64_t)sizeof(lapack_int);
+    return TM_DONE;
 }
 
 static tm_outcome factor(tm_job *job) {
@@ -33,11 +31,9 @@ static tm_outcome collect(tm_job *job) {
     return TM_DONE;
 }
 
-static void release(tm_job *job) {
-    free(job->state);
-}
-
 const tm_engine tilemark_engine = {
-    TM_LAPACK_ENGINE,   .prepare = prepare, .phase = {factor, solve},
-    .collect = collect, .release = release,
+    TM_LAPACK_ENGINE,
+    .plan = plan,
+    .phase = {factor, solve},
+    .collect = collect,
 };

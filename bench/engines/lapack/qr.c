@@ -28,7 +28,5 @@ static tm_outcome solve(tm_job *job) {
 const tm_engine tilemark_engine = {
     TM_LAPACK_ENGINE,
     .plan = plan,
-    .prepare = tm_lapack_prepare,
     .phase = {factor, solve},
-    .release = tm_lapack_release,
 };

@@ -1,7 +1,5 @@
 #include "bench/engines/scalapack/common.h"
 
-TM_SCALAPACK_DECLARE(potrf, potrf, const char *uplo, const int *n, TM_OPERAND_TYPES, int *info,
-                     size_t);
 TM_SCALAPACK_DECLARE(potrs, potrs, const char *uplo, const int *n, const int *nrhs,
                      TM_OPERAND_TYPES, TM_OPERAND_TYPES, int *info, size_t);
 

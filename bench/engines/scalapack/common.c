@@ -36,7 +36,7 @@ static int64_t most_owned(int size, int tile, int64_t procs) {
 
 static int64_t largest_local_array(const tm_job *job, int k) {
     int64_t ld = job->array[k].ld;
-    MPI_Allreduce(MPI_IN_PLACE, &ld, 1, MPI_INT64_T, MPI_MAX, job->comm);
+    tm_allreduce(job->comm, &ld, 1, MPI_INT64_T, MPI_MAX);
     const int *desc = job->array[k].matrix.desc;
     return ld * most_owned(desc[TM_DESC_N], desc[TM_DESC_NB], job->c->q);
 }
@@ -73,8 +73,6 @@ tm_outcome tm_scalapack_open(tm_job *job) {
         start_blacs();
     s->context = s->system_handle = Csys2blacs_handle(job->comm);
     Cblacs_gridinit(&s->context, tm_is(c->order, "row") ? "R" : "C", (int)c->p, (int)c->q);
-    s->rows = tm_cyclic_of(job).rows;
-    s->cols = tm_cyclic_of(job).cols;
     s->m = (int)c->m;
     s->n = (int)c->n;
     s->nrhs = (int)c->nrhs;

@@ -21,13 +21,18 @@
     (job)->array[k].matrix.data, &tm_scalapack_of(job)->operand[k].i,                              \
         &tm_scalapack_of(job)->operand[k].j, tm_scalapack_of(job)->operand[k].desc
 
+TM_SCALAPACK_DECLARE(potrf, potrf, const char *uplo, const int *n, TM_OPERAND_TYPES, int *info,
+                     size_t);
+TM_SCALAPACK_DECLARE(trsm, trsm, const char *side, const char *uplo, const char *trans,
+                     const char *diagonal, const int *m, const int *n, const void *alpha,
+                     TM_OPERAND_TYPES, TM_OPERAND_TYPES);
+
 typedef struct {
     int system_handle, context;
     int m, n, nrhs;
     struct {
         int i, j, desc[9];
-    } operand[2];       /* A and B */
-    tm_axis rows, cols; /* of the whole array that holds A */
+    } operand[2]; /* A and B */
     int info;
     void *work; /* job->workspace_bytes of it */
 } tm_scalapack;

@@ -29,16 +29,10 @@ complex_few pcheevx_, pzheevx_;
 
 TM_SCALAPACK_DECLARE(lacpy, lacpy, const char *part, const int *m, const int *n, TM_OPERAND_TYPES,
                      TM_OPERAND_TYPES, size_t);
-TM_SCALAPACK_DECLARE(potrf, potrf, const char *uplo, const int *n, TM_OPERAND_TYPES, int *info,
-                     size_t);
 TM_SCALAPACK_DECLARE(syngst, hengst, const int *type, const char *uplo, const int *n,
                      TM_OPERAND_TYPES, TM_OPERAND_TYPES, void *scale, void *work, const int *lwork,
                      int *info, size_t);
-TM_SCALAPACK_DECLARE(trsm, trsm, const char *side, const char *uplo, const char *trans,
-                     const char *diagonal, const int *m, const int *n, const void *alpha,
-                     TM_OPERAND_TYPES, TM_OPERAND_TYPES);
 
-enum { DESC_LD = 8 };
 static const int one = 1;
 
 /* Beyond this, orthogonalizing them on one rank costs more than finding all the vectors. */
@@ -124,15 +118,8 @@ static buffers buffers_of(const tm_job *job) {
     b.report = b.iwork + room.integers;
     memcpy(b.z_desc, s->operand[TM_A].desc, sizeof b.z_desc);
     if (job->c->nev > 0)
-        b.z_desc[DESC_LD] = (int)(room.all_vectors ? room.ld : job->array[TM_Z].ld);
+        b.z_desc[TM_DESC_LD] = (int)(room.all_vectors ? room.ld : job->array[TM_Z].ld);
     return b;
-}
-
-/* As a real or a complex number of the case's precision. */
-static const void *unit(const tm_job *job) {
-    static const float single[] = {1, 0};
-    static const double wide[] = {1, 0};
-    return tm_is_single(job->c->element) ? (const void *)single : wide;
 }
 
 static void find_all(tm_job *job, const buffers *b) {
@@ -152,7 +139,7 @@ static void find_all(tm_job *job, const buffers *b) {
 #undef END
     /* The eigenvalues of a single tile reach only its owner. */
     if (c->n <= c->nb)
-        MPI_Bcast(w->first, s->n, single ? MPI_FLOAT : MPI_DOUBLE, 0, job->comm);
+        tm_bcast(job->comm, 0, w->first, c->n * tm_type_size(w->matrix.type));
 }
 
 /* Clusters are as wide as the norm: with the default of 1e-3, vectors are 1000 u from orthogonal.
@@ -165,8 +152,8 @@ static void find_few(tm_job *job, const buffers *b) {
     const double zero = 0;
 #define START                                                                                      \
     c->nev > 0 ? "V" : "N", c->nev > 0 ? "I" : "A", c->uplo, &s->n, TM_OPERAND(job, TM_A), &zero,  \
-        &zero, &one, &last, &zero, &found[0], &found[1], job->array[TM_W].first, unit(job), b->z,  \
-        &one, &one, b->z_desc, b->work, &b->entries
+        &zero, &one, &last, &zero, &found[0], &found[1], job->array[TM_W].first,                   \
+        tm_one(c->element), b->z, &one, &one, b->z_desc, b->work, &b->entries
 #define END b->iwork, &b->integers, b->report, b->report + c->n, b->gaps, &s->info, 1, 1, 1
     if (tm_is_complex(c->element))
         (single ? pcheevx_ : pzheevx_)(START, b->rwork, &b->reals, END);
@@ -197,13 +184,13 @@ static void finish_vectors(tm_job *job, const buffers *b) {
     void *z = job->array[TM_Z].matrix.data;
     int z_desc[9];
     memcpy(z_desc, b->z_desc, sizeof z_desc);
-    z_desc[DESC_LD] = (int)job->array[TM_Z].ld;
+    z_desc[TM_DESC_LD] = (int)job->array[TM_Z].ld;
     if (b->z != z)
         TM_SCALAPACK(job, lacpy, lacpy)
     ("A", &s->n, &nev, b->z, &one, &one, b->z_desc, z, &one, &one, z_desc, 1);
     if (c->generalized)
         TM_SCALAPACK(job, trsm, trsm)
-    ("L", c->uplo, c->part == TM_LOWER ? "C" : "N", "N", &s->n, &nev, unit(job),
+    ("L", c->uplo, c->part == TM_LOWER ? "C" : "N", "N", &s->n, &nev, tm_one(c->element),
      TM_OPERAND(job, TM_B), z, &one, &one, z_desc);
 }
 

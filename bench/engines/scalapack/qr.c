@@ -7,9 +7,6 @@ TM_SCALAPACK_DECLARE(geqrf, geqrf, const int *m, const int *n, TM_OPERAND_TYPES,
 TM_SCALAPACK_DECLARE(ormqr, unmqr, const char *side, const char *trans, const int *m, const int *n,
                      const int *k, TM_OPERAND_TYPES, void *tau, TM_OPERAND_TYPES, void *work,
                      const int *lwork, int *info, size_t, size_t);
-TM_SCALAPACK_DECLARE(trsm, trsm, const char *side, const char *uplo, const char *trans,
-                     const char *diagonal, const int *m, const int *n, const void *alpha,
-                     TM_OPERAND_TYPES, TM_OPERAND_TYPES);
 
 typedef union {
     float single[2];
@@ -18,7 +15,7 @@ typedef union {
 
 /* The workspace holds ScaLAPACK's tau, an entry for each local column, and then its work array. */
 static int64_t tau_bytes(const tm_job *job) {
-    return tm_local_size(tm_scalapack_of(job)->cols) * tm_type_size(job->c->element);
+    return tm_local_size(tm_cyclic_of(job).cols) * tm_type_size(job->c->element);
 }
 
 static void *work_array(const tm_job *job) {
@@ -75,10 +72,10 @@ static tm_outcome factor(tm_job *job) {
 /* As p?gels does. */
 static tm_outcome solve(tm_job *job) {
     tm_scalapack *s = job->state;
-    scalar one = tm_is_single(job->c->element) ? (scalar){.single = {1}} : (scalar){.wide = {1}};
     ormqr(job, work_array(job), work_entries(job));
     TM_SCALAPACK(job, trsm, trsm)
-    ("L", "U", "N", "N", &s->n, &s->nrhs, &one, TM_OPERAND(job, TM_A), TM_OPERAND(job, TM_B));
+    ("L", "U", "N", "N", &s->n, &s->nrhs, tm_one(job->c->element), TM_OPERAND(job, TM_A),
+     TM_OPERAND(job, TM_B));
     return TM_DONE;
 }
 
