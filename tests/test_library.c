@@ -33,6 +33,26 @@ static void the_harness_times_host_arrays(void **state) {
     }
 }
 
+static void expect_large(const char *arguments) {
+    const launch *run = shell("%s %s %s", launcher(1), built("tests/callers/large"), arguments);
+    if (run->exit_code == 77) {
+        print_message("# skipped: the GPU has too little memory\n");
+        skip();
+    }
+    expect_exit(run, 0);
+}
+
+static void large_offsets_pass_32_bits(void **state) {
+    (void)state;
+    expect_large("strides s");
+    expect_large("strides d");
+}
+
+static void large_heights_reach_the_limit(void **state) {
+    (void)state;
+    expect_large("tall s");
+}
+
 static const char *example(const char *name) {
     const char *program = built(text("tests/examples/%s", name));
     if (access(program, X_OK) != 0 && strstr(name, "fortran")) {
@@ -104,5 +124,9 @@ int main(void) {
         cmocka_unit_test(the_fortran_module_matches_the_header),
         cmocka_unit_test(local_and_global_indices_agree),
     };
-    return run_on_both(tests) + run_on("cpu", cpu_tests);
+    const struct CMUnitTest gpu_tests[] = {
+        cmocka_unit_test(large_offsets_pass_32_bits),
+        cmocka_unit_test(large_heights_reach_the_limit),
+    };
+    return run_on_both(tests) + run_on("cpu", cpu_tests) + run_on("gpu", gpu_tests);
 }

@@ -9,6 +9,9 @@ enum { DESC_TYPE, DESC_CONTEXT, DESC_M, DESC_N, DESC_MB, DESC_NB, DESC_RSRC, DES
 /* Of an operand. Below this, no count of bytes overflows. */
 static const int64_t most_entries = (int64_t)1 << 52;
 
+/* Libraries and kernels count rows and columns in 32 bits, and round them up. */
+static const int64_t longest_side = (int64_t)1 << 30;
+
 #define REFUSE(...) tm_fail(&context->failure, TILEMARK_BAD_ARGUMENT, __VA_ARGS__)
 
 static void digest(tm_context *context, const int64_t *values, int count) {
@@ -118,6 +121,9 @@ bool tm_accept_matrix(tm_context *context, const char *name, const tilemark_matr
     if (rows * cols > most_entries)
         return tm_fail(&context->failure, TILEMARK_OUT_OF_MEMORY,
                        "%s has more entries than any machine can hold", name);
+    if (tm_max(rows, cols) > longest_side)
+        return REFUSE("%s is %" PRId64 " x %" PRId64 ", and no side may be longer than 2^30", name,
+                      rows, cols);
     *matrix = tm_submatrix(whole, tm_span(given->i - 1, given->i - 1 + rows),
                            tm_span(given->j - 1, given->j - 1 + cols));
     if (given->memory == TILEMARK_HOST_MEMORY)

@@ -104,6 +104,8 @@ static __global__ void __launch_bounds__(THREADS, 2) reflect(Reflection job) {
 template <typename T>
 static void reflect_as(tm_device *device, tm_queue queue, tm_chase_share share, tm_range groups,
                        const void *slabs, tm_view z) {
+    constexpr int SHARED_BYTES = 2 * CHUNK_BYTES<T> + sizeof(typename Strip<T>::Aside);
+    static_assert(SHARED_BYTES <= TM_CUDA_SHARED_BYTES);
     int *flags = (int *)tm_cuda_of(device)->queue[queue].flags;
     int across = (int)tm_ceil_div(z.cols, WARPS * COLUMNS<T>);
     int64_t most = (TM_CUDA_FLAG_BYTES / sizeof *flags - 1) / across;
@@ -113,8 +115,7 @@ static void reflect_as(tm_device *device, tm_queue queue, tm_chase_share share, 
         const T *first = (const T *)slabs + tm_chase_slabs(&share, groups.first, some.first) * SLAB;
         TM_CUDA(device, cudaMemsetAsync(flags, 0, (1 + tasks) * sizeof *flags,
                                         tm_cuda_stream(device, queue)));
-        launch(device, queue, reflect<T>, tasks, THREADS,
-               2 * CHUNK_BYTES<T> + sizeof(typename Strip<T>::Aside),
+        launch(device, queue, reflect<T>, tasks, THREADS, SHARED_BYTES,
                Reflection{share, some, first, z, across, flags, flags + 1});
     }
 }

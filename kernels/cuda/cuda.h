@@ -13,6 +13,10 @@ extern "C" {
 /* Each queue's room for the flags and small buffers of the kernel that it is running. */
 enum { TM_CUDA_FLAG_BYTES = 8 << 20, TM_CUDA_BUFFER_BYTES = 32 << 20 };
 
+/* The dynamic shared memory that a block can have on every card: compute capabilities 8.6 and 8.9
+ * allow 99 KiB, and this leaves one for a kernel's static part. */
+enum { TM_CUDA_SHARED_BYTES = 98 << 10 };
+
 typedef struct {
     cudaStream_t stream;
     struct cublasContext *blas;

@@ -86,7 +86,7 @@ static void launch_shape(tm_device *device, tm_queue queue, tm_leaf leaf, int64_
                          int threads) {
     constexpr int STRIP = strip_width(Traits<T>::is_complex, ROWS);
     constexpr int NEEDED_BYTES = sizeof(typename LeafBlock<T, ROWS, STRIP>::Shared);
-    static_assert(NEEDED_BYTES <= 99 << 10, "every card from 8.0 up has this much");
+    static_assert(NEEDED_BYTES <= TM_CUDA_SHARED_BYTES);
     int bytes = (int)tm_max(NEEDED_BYTES, threads < MOST_THREADS ? bytes_to_be_alone(device) : 0);
     tm_cuda_queue *q = &tm_cuda_of(device)->queue[queue];
     auto kernel = factor_leaf<T, ROWS, STRIP>;

@@ -264,6 +264,7 @@ static void launch_panel(tm_device *device, tm_queue queue, Panel p, double shar
     constexpr int TRIANGLE_BYTES = sizeof(Triangle<WideOf<T>>);
     constexpr int SHARED_BYTES =
         Product<T>::SHARED_BYTES > TRIANGLE_BYTES ? Product<T>::SHARED_BYTES : TRIANGLE_BYTES;
+    static_assert(SHARED_BYTES <= TM_CUDA_SHARED_BYTES);
     const tm_cuda *cuda = tm_cuda_of(device);
     p.next_task = (int *)cuda->queue[queue].flags;
     p.halves_done = p.next_task + WARP;
@@ -286,9 +287,15 @@ static void factor_panel(tm_device *device, tm_queue queue, tm_panel_work work,
     TM_FOR_TYPE(work.a.type, launch_panel)(device, queue, p, work.share);
 }
 
+/* Each row of tiles takes a flag, so a very tall panel goes in pieces. */
 static void solve_panel(tm_device *device, tm_queue queue, tm_panel_work work, tm_view l11) {
-    Panel p = {tm_strided_of(work.a), work.packed, l11};
-    TM_FOR_TYPE(work.a.type, launch_panel)(device, queue, p, work.share);
+    constexpr int64_t PIECE = TM_CUDA_FLAG_BYTES / sizeof(int) / 2 * Product<Complex<double>>::ROWS;
+    for (int64_t first = 0; first < work.a.rows; first += PIECE) {
+        int64_t end = tm_min(first + PIECE, work.a.rows);
+        Panel p = {tm_strided_of(tm_rows(work.a, first, end)), tm_rows(work.packed, first, end),
+                   l11};
+        TM_FOR_TYPE(work.a.type, launch_panel)(device, queue, p, work.share);
+    }
 }
 
 const tm_cholesky_kernels tm_cuda_cholesky = {factor_panel, solve_panel, tm_cuda_update_lower};

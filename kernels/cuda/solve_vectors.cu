@@ -249,6 +249,7 @@ static __global__ void __launch_bounds__(THREADS, sizeof(T) == 16 ? 1 : 2)
 
 template <typename T, int VECTORS>
 static void launch_solve(tm_device *device, tm_queue queue, tm_strided t, bool unit, tm_strided b) {
+    static_assert(sizeof(Shared<T, VECTORS>) <= TM_CUDA_SHARED_BYTES);
     int groups = tm_ceil_div(b.cols, VECTORS);
     int64_t blocks = tm_ceil_div(t.rows, SIDE) * groups;
     int *tickets = (int *)tm_cuda_of(device)->queue[queue].flags;

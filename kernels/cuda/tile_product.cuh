@@ -50,6 +50,7 @@ struct TileProduct {
     static constexpr int COLUMN_BYTES = (ROWS + 4) * sizeof(T), PADDING = BY_COLUMNS ? 4 * LINE : 0;
     static constexpr int STAGE_BYTES = (ROWS + COLS) * LINE + PADDING;
     static constexpr int SHARED_BYTES = STAGES * STAGE_BYTES;
+    static_assert(SHARED_BYTES <= TM_CUDA_SHARED_BYTES);
 
     Fragment<W> sum[STRIPS][BLOCKS] = {};
 

@@ -8,8 +8,8 @@
 #include "kernels/dense/qr_kernels.h"
 #include "kernels/dist/collectives.h"
 
-/* A library's scratch space grows with the height of a piece, and is counted in 32 bits. */
-enum { PIECES = 8, SHORTEST_PIECE = 1 << 15, TALLEST_PIECE = 1 << 21 };
+/* A library counts a piece's entries, and its scratch space, in 32 bits. */
+enum { PIECES = 8, SHORTEST_PIECE = 1 << 15, TALLEST_PIECE = 1 << 21, MOST_ENTRIES = 1 << 28 };
 
 enum { CHILDREN = 2 };
 
@@ -21,7 +21,8 @@ static int64_t stacked_rows(const tm_tsqr *plan, int64_t rows, int64_t width) {
 tm_tsqr tm_tsqr_plan(tm_context *context, tilemark_type type, tm_axis rows, int64_t widest) {
     tm_device *device = context->device;
     int64_t even = tm_ceil_div(rows.size, (int64_t)PIECES * rows.procs);
-    tm_tsqr plan = {.piece = tm_min(tm_max(even, SHORTEST_PIECE), TALLEST_PIECE)};
+    int64_t most = tm_min(TALLEST_PIECE, MOST_ENTRIES / tm_max(widest, 1));
+    tm_tsqr plan = {.piece = tm_min(tm_max(even, SHORTEST_PIECE), most)};
     int64_t stacked = stacked_rows(&plan, tm_local_size(rows), widest) +
                       tm_min(rows.procs - 1, CHILDREN) * widest;
     int64_t tallest = tm_max(tm_min(tm_local_size(rows), plan.piece), tm_max(stacked, 1));
@@ -39,6 +40,15 @@ static void factor_here(tm_context *context, const tm_tsqr *plan, tm_view x, tm_
     tm_zero(context, TM_AHEAD, r);
     tm_copy(context, TM_AHEAD, r, tm_rows(x, 0, r.rows), TM_UPPER);
     TM_KERNEL(context, TM_AHEAD, qr, form_q, tm_cols(x, 0, r.rows), plan->tau, plan->scratch);
+}
+
+/* cuSOLVER's offsets are 32-bit too, and the columns of X may be far apart. So it gets a copy. */
+static void factor_piece(tm_context *context, const tm_tsqr *plan, tm_view x, tm_view r,
+                         tm_view spare) {
+    tm_view copy = tm_by_columns(spare.data, x.type, x.rows, x.cols);
+    tm_copy(context, TM_AHEAD, copy, x, TM_ALL);
+    factor_here(context, plan, copy, r);
+    tm_copy(context, TM_AHEAD, x, copy, TM_ALL);
 }
 
 static tm_view piece_from(const tm_tsqr *plan, tm_view a, int64_t first) {
@@ -95,11 +105,11 @@ static tm_view block_for(const tree *t, tm_range rows) {
     return tm_by_columns(t->plan->block, t->r.type, tm_length(rows), t->r.cols);
 }
 
-static void go_up(tm_context *context, const tree *t) {
+static void go_up(tm_context *context, const tree *t, tm_view spare) {
     for (int64_t i = 0; i < t->x.local.rows; i += t->plan->piece) {
         tm_range rows = of_piece(t, i);
-        factor_here(context, t->plan, piece_from(t->plan, t->x.local, i),
-                    tm_rows(t->stack, rows.first, rows.end));
+        factor_piece(context, t->plan, piece_from(t->plan, t->x.local, i),
+                     tm_rows(t->stack, rows.first, rows.end), spare);
     }
     for (int k = 0; k < CHILDREN; k++) {
         tm_range rows = t->of_child[k];
@@ -137,13 +147,13 @@ static void go_down(tm_context *context, const tree *t, tm_view q) {
 
 void tm_tsqr_run(tm_context *context, const tm_tsqr *plan, tm_matrix x, tm_view r, tm_view spare) {
     if (x.rows.procs == 1 && x.rows.size <= plan->piece) {
-        factor_here(context, plan, x.local, r);
+        factor_piece(context, plan, x.local, r, spare);
         return;
     }
     tree t = place_in_tree(plan, x, r);
     if (tm_is_empty(t.stack))
         return;
-    go_up(context, &t);
+    go_up(context, &t, spare);
     go_down(context, &t, spare);
     tm_copy(context, TM_AHEAD, x.local, spare, TM_ALL);
 }

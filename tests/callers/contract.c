@@ -44,6 +44,9 @@ static void refusals_reach_every_rank(tilemark_context *context, long column) {
     EXPECT(tilemark_potrf(context, 'L', -1, &good, &info) == TILEMARK_BAD_ARGUMENT);
     tilemark_matrix absurd = square(a, INT_MAX, 2);
     EXPECT(tilemark_potrf(context, 'L', INT_MAX, &absurd, &info) == TILEMARK_OUT_OF_MEMORY);
+    absurd.desc[3] = 1;
+    EXPECT(tilemark_geqrf(context, (1 << 30) + 1, 1, &absurd, a) == TILEMARK_BAD_ARGUMENT);
+    EXPECT(strstr(tilemark_message(context), "longer than 2^30"));
     EXPECT(a[0][2 * column] == 4);
 }
 
