@@ -29,7 +29,8 @@ typedef enum { TILEMARK_S, TILEMARK_D, TILEMARK_C, TILEMARK_Z } tilemark_type;
 
 typedef enum { TILEMARK_CPU, TILEMARK_GPU } tilemark_device;
 
-/* How data in GPU memory travels. AUTO is NCCL where each rank has its own GPU, and else MPI. */
+/* How data in GPU memory travels. AUTO is NCCL where each rank has its own GPU and NCCL can start,
+ * and else MPI. */
 typedef enum { TILEMARK_COMM_AUTO, TILEMARK_COMM_NCCL, TILEMARK_COMM_MPI } tilemark_transport;
 
 /* Where an array is: in the memory of the context's device, or in any memory of the host. On the
@@ -77,7 +78,8 @@ void tilemark_destroy(tilemark_context *context);
 /* Gives back the workspace that the context keeps between calls. */
 void tilemark_release_workspace(tilemark_context *context);
 
-/* Why the last call did not return TILEMARK_OK. */
+/* Why the last call did not return TILEMARK_OK. After a tilemark_create that did, it is empty, or
+ * says why NCCL gave way to MPI. */
 const char *tilemark_message(const tilemark_context *context);
 
 /* ---- Solvers ----

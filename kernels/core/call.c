@@ -4,13 +4,21 @@
 #include "kernels/core/ops.h"
 #include "kernels/dist/collectives.h"
 
-/* One all-reduce finds the first failing rank, the least info, and whether the digests differ. */
+/* One all-reduce finds the first failing rank, the least info, whether the digests differ, and
+ * whether any rank has aborted its links. */
 static tilemark_status agree(tm_context *context, int64_t *info) {
     tm_failure *failure = &context->failure;
     int64_t digest = (int64_t)(context->arguments >> 1);
     int64_t least[] = {failure->status == TILEMARK_OK ? INT64_MAX : context->grid.rank, digest,
-                       -digest, info && *info ? *info : INT64_MAX};
+                       -digest, info && *info ? *info : INT64_MAX, !tm_is_cut_off(context)};
     tm_host_minimum(context, least, TM_COUNT(least));
+    if (!least[4]) { /* any other failure may be a result of the data that never arrived */
+        tm_links_abandon(context);
+        context->ready = false;
+        *failure = context->grid.links.fault;
+        least[0] = failure->status == TILEMARK_OK ? INT64_MAX : context->grid.rank;
+        tm_host_minimum(context, least, 1);
+    }
     if (least[0] != INT64_MAX) {
         tm_failure first = *failure;
         tm_host_broadcast(context, TM_GRID, (int)least[0], &first, sizeof first);
@@ -76,6 +84,9 @@ tilemark_status tm_call(tm_context *context, tm_stage *plan, tm_stage *run, void
         tm_workspace_reserve(context);
     if (tm_agree(context) == TILEMARK_OK && wanted) {
         execute(context, plan, run, state);
+        /* CUDA can run out as it loads a kernel, when the arrays are no longer unchanged. */
+        if (context->failure.status == TILEMARK_OUT_OF_MEMORY)
+            context->failure.status = TILEMARK_FAILED;
         if (info)
             *info = *context->info;
     }

@@ -58,6 +58,7 @@ tilemark_status tilemark_create(MPI_Comm comm, const tilemark_setup *setup,
         if (tm_on_gpu(made))
             made->staging.threads = tm_node_of(made->grid.group[TM_GRID].comm).threads;
         made->ready = tm_agree(made) == TILEMARK_OK;
+        made->report = (tilemark_report){.transport = tm_transport_name(&made->grid)};
     }
     if (made->device)
         made->device->ops->leave(made->device);

@@ -20,7 +20,7 @@ typedef struct tilemark_context {
     tilemark_report report;
     uint64_t arguments; /* a digest of the arguments that must be the same on every rank */
     int64_t *info;      /* in TM_HOST_MEMORY; a kernel that breaks down sets it, if it is 0 */
-    bool ready;         /* tilemark_create succeeded */
+    bool ready;         /* tilemark_create succeeded, and no link has failed */
 } tm_context;
 
 /* A routine has two halves. `plan` checks the arguments and takes workspace, and neither
@@ -34,6 +34,11 @@ tilemark_status tm_call(tm_context *context, tm_stage *plan, tm_stage *run, void
 
 /* Collective. Gives every rank the failure of the first rank that has one. */
 tilemark_status tm_agree(tm_context *context);
+
+/* Once a link has failed, data is missing, and the device gets no more work. */
+static inline bool tm_is_cut_off(const tm_context *context) {
+    return context->grid.links.state == TM_LINKS_ABORTED;
+}
 
 static inline bool tm_on_gpu(const tm_context *context) {
     return context->device->kind == TILEMARK_GPU;

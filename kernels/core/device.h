@@ -42,13 +42,18 @@ typedef struct tm_device tm_device;
 
 enum { TM_UUID_BYTES = 16, TM_LINK_ID_BYTES = 128 };
 
-/* Collectives that go straight from device to device. */
+/* Collectives that go straight from device to device, for dist/links.h. A link records whatever
+ * goes wrong with it, or with its device, in the `fault` that it was opened with. */
 typedef struct {
-    void (*new_id)(tm_device *device, char id[TM_LINK_ID_BYTES]);
-    void *(*open)(tm_device *device, const char id[TM_LINK_ID_BYTES], int size, int rank);
-    void (*run)(tm_device *device, void *link, const tm_transfer *transfer);
-    bool (*is_busy)(tm_device *device, tm_queue queue); /* false after a failure too */
-    void (*close)(void *link);
+    void (*new_id)(tm_failure *failure, char id[TM_LINK_ID_BYTES]);
+    void *(*open)(tm_device *device, tm_failure *fault, const char id[TM_LINK_ID_BYTES], int size,
+                  int rank, bool never_blocks);
+    void (*run)(void *link, const tm_transfer *transfer);
+    /* After `open` and `run`, the device gets no more work until this is false. */
+    bool (*is_busy)(void *link);
+    bool (*queue_is_busy)(void *link, tm_queue queue);
+    /* Some may be NULL, and all are afterwards. Aborting ends the collectives that are queued. */
+    void (*close)(void **links, int count, bool abort);
 } tm_link_ops;
 
 typedef struct {

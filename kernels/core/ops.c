@@ -1,7 +1,5 @@
 #include "kernels/core/ops.h"
 
-#include <sched.h>
-
 void tm_after(tm_context *context, tm_queue waiter, tm_queue other) {
     context->device->ops->after(context->device, waiter, other);
 }
@@ -12,12 +10,7 @@ void tm_join(tm_context *context) {
 }
 
 void tm_finish(tm_context *context, tm_queue queue) {
-    /* The queue may wait for a rank that is still in MPI, and needs this one to call MPI too. */
-    const tm_group *all = &context->grid.group[TM_GRID];
-    while (all->link && context->device->ops->link->is_busy(context->device, queue)) {
-        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, all->comm, &(int){0}, MPI_STATUS_IGNORE);
-        sched_yield();
-    }
+    tm_links_await(context, queue);
     context->device->ops->finish(context->device, queue);
 }
 
@@ -28,7 +21,7 @@ void tm_move(tm_context *context, tm_queue queue, void *to, const void *from, in
 
 void tm_fill(tm_context *context, tm_queue queue, tm_view a, tm_part part, double off_diagonal,
              double diagonal) {
-    if (tm_is_empty(a))
+    if (tm_is_empty(a) || tm_is_cut_off(context))
         return;
     int span = tm_trace_begin(context, queue, "fill");
     context->device->ops->fill(context->device, queue, tm_stored(a),
@@ -42,7 +35,7 @@ void tm_zero(tm_context *context, tm_queue queue, tm_view a) {
 
 static void copy(tm_context *context, tm_queue queue, tm_selection to, tm_selection from,
                  tm_part part, bool add) {
-    if (tm_is_empty(to.view))
+    if (tm_is_empty(to.view) || tm_is_cut_off(context))
         return;
     tm_orient_copy(&to, &from, &part);
     int span = tm_trace_begin(context, queue, "copy");
@@ -64,7 +57,7 @@ void tm_add_selected(tm_context *context, tm_queue queue, tm_selection to, tm_se
 
 void tm_gemm(tm_context *context, tm_queue queue, double alpha, tm_view a, tm_view b, double beta,
              tm_view c) {
-    if (tm_is_empty(c) || (a.cols == 0 && beta == 1))
+    if (tm_is_empty(c) || (a.cols == 0 && beta == 1) || tm_is_cut_off(context))
         return;
     if (a.cols == 0 && beta == 0) {
         tm_zero(context, queue, c);
@@ -80,7 +73,7 @@ void tm_gemm(tm_context *context, tm_queue queue, double alpha, tm_view a, tm_vi
 }
 
 void tm_trsm(tm_context *context, tm_queue queue, tm_view t, tm_part part, bool unit, tm_view b) {
-    if (tm_is_empty(b))
+    if (tm_is_empty(b) || tm_is_cut_off(context))
         return;
     int span = tm_trace_begin(context, queue, "trsm");
     context->device->ops->trsm(context->device, queue, t, part, unit, b);

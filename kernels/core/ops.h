@@ -8,6 +8,8 @@
  *     TM_KERNEL(context, TM_BULK, cholesky, update_lower, c, left, right); */
 #define TM_KERNEL(context, queue, table, kernel, ...)                                              \
     do {                                                                                           \
+        if (tm_is_cut_off(context))                                                                \
+            break;                                                                                 \
         int kernel_span = tm_trace_begin(context, queue, #kernel);                                 \
         (context)->device->ops->table->kernel((context)->device, queue, __VA_ARGS__);              \
         tm_trace_end(context, kernel_span);                                                        \

@@ -91,6 +91,7 @@ static double broadcast_rate(tm_context *context, const rates_call *call, tm_sco
         tm_finish(context, TM_AHEAD);
         seconds[turn] = MPI_Wtime() - started;
     }
+    meet(context); /* unlike this wait, the next would not notice a failed link */
     TM_MPI(context, tm_allreduce(group->comm, seconds, TURNS, MPI_DOUBLE, MPI_MAX));
     return 8 * (double)call->message.rows / median_after_first(seconds);
 }

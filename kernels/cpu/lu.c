@@ -34,27 +34,29 @@ static int32_t *held_by(touched_row *table, int32_t row) {
 }
 
 /* Makes the exchanges on row numbers. A step's own row is then final. */
-static void list_group(const int32_t *pivots, tm_moves group) {
+static void list_group(const int32_t *pivots, int64_t rows, tm_moves group) {
     touched_row below[SLOTS] = {0};
     int32_t first = (int32_t)group.steps.first;
     int32_t end = (int32_t)group.steps.end;
     for (int32_t k = first; k < end; k++)
         group.source[k] = k;
     for (int32_t k = first; k < end; k++) {
-        int32_t *other = pivots[k] < end ? &group.source[pivots[k]] : held_by(below, pivots[k]);
+        int32_t pivot = tm_pivot_of(pivots, k, rows);
+        int32_t *other = pivot < end ? &group.source[pivot] : held_by(below, pivot);
         int32_t arriving = *other;
         *other = group.source[k];
-        group.target[*other] = pivots[k];
+        group.target[*other] = pivot;
         group.source[k] = arriving;
         if (arriving < end)
             group.target[arriving] = k;
     }
 }
 
-static void list_moves(tm_device *device, tm_queue queue, const int32_t *pivots, tm_moves moves) {
+static void list_moves(tm_device *device, tm_queue queue, const int32_t *pivots, int64_t rows,
+                       tm_moves moves) {
     tm_cpu_begin(device, queue);
     for (int64_t turn = 0; turn < tm_group_count(moves.steps); turn++)
-        list_group(pivots, tm_group_at(moves, turn));
+        list_group(pivots, rows, tm_group_at(moves, turn));
 }
 
 static void factor_leaf(tm_device *device, tm_queue queue, tm_leaf leaf, int64_t *info) {
@@ -64,7 +66,7 @@ static void factor_leaf(tm_device *device, tm_queue queue, tm_leaf leaf, int64_t
     int64_t failed = TM_FOR_TYPE(leaf.a.type, getrf)(leaf.a, ipiv);
     for (int64_t j = 0; j < leaf.a.cols; j++)
         leaf.pivots[first + j] = (int32_t)(first + ipiv[j] - 1);
-    list_group(leaf.pivots, leaf.moves);
+    list_group(leaf.pivots, first + leaf.a.rows, leaf.moves);
     if (failed && *info == 0)
         *info = first + failed;
 }

@@ -7,13 +7,13 @@ enum { MOST_THREADS = 1024, MOVES_EACH = TM_SWAP_GROUP / MOST_THREADS };
 enum { BLOCKS_IN_GROUP = TM_SWAP_GROUP / THREADS };
 
 /* Each thread follows one row through its group's exchanges, forwards and backwards. */
-static __global__ void list_group(const int32_t *pivots, tm_moves moves) {
+static __global__ void list_group(const int32_t *pivots, int64_t rows, tm_moves moves) {
     __shared__ int32_t partner[TM_SWAP_GROUP];
     tm_moves group = tm_group_at(moves, blockIdx.x / BLOCKS_IN_GROUP);
     int first = (int)group.steps.first;
     int count = (int)group.steps.end - first;
     for (int k = threadIdx.x; k < count; k += THREADS)
-        partner[k] = pivots[first + k];
+        partner[k] = tm_pivot_of(pivots, first + k, rows);
     __syncthreads();
     int row = first + blockIdx.x % BLOCKS_IN_GROUP * THREADS + threadIdx.x;
     if (row >= first + count)
@@ -29,9 +29,10 @@ static __global__ void list_group(const int32_t *pivots, tm_moves moves) {
     group.target[row] = target;
 }
 
-static void list_moves(tm_device *device, tm_queue queue, const int32_t *pivots, tm_moves moves) {
+static void list_moves(tm_device *device, tm_queue queue, const int32_t *pivots, int64_t rows,
+                       tm_moves moves) {
     launch(device, queue, list_group, tm_group_count(moves.steps) * BLOCKS_IN_GROUP, THREADS, 0,
-           pivots, moves);
+           pivots, rows, moves);
 }
 
 TM_INLINE void find_moves(Move (&mine)[MOVES_EACH], tm_moves moves, int64_t turn) {

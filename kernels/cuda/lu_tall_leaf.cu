@@ -87,5 +87,6 @@ void tm_cuda_factor_tall_leaf(tm_device *device, tm_queue queue, tm_leaf leaf, i
     for (int j = 0; j <= leaf.a.cols; j++)
         launch(device, queue, TM_FOR_TYPE(leaf.a.type, factor_column), blocks, THREADS, 0, leaf, j,
                search, info);
-    tm_cuda_lu.list_moves(device, queue, leaf.pivots, leaf.moves);
+    tm_cuda_lu.list_moves(device, queue, leaf.pivots, leaf.moves.steps.first + leaf.a.rows,
+                          leaf.moves);
 }

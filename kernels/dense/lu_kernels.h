@@ -41,6 +41,11 @@ TM_SHARED tm_moves tm_group_at(tm_moves moves, int64_t turn) {
     return group;
 }
 
+/* A link that fails can leave anything in place of a pivot, and no row outside A may move. */
+TM_SHARED int32_t tm_pivot_of(const int32_t *pivots, int32_t step, int64_t rows) {
+    return pivots[step] >= step && pivots[step] < rows ? pivots[step] : step;
+}
+
 /* Where a row is after two rows have been exchanged. */
 TM_SHARED int32_t tm_after_exchange(int32_t row, int32_t one, int32_t other) {
     int32_t moved = row == one ? other : row;
@@ -74,8 +79,9 @@ typedef struct tm_lu_kernels {
     void (*factor_leaf)(tm_device *device, tm_queue queue, tm_leaf leaf, int64_t *info);
     /* B = inverse(L) B, where L is a panel's unit lower triangle. */
     void (*solve_rows)(tm_device *device, tm_queue queue, tm_view l, tm_view b);
-    /* Fills the two lists for their steps. */
-    void (*list_moves)(tm_device *device, tm_queue queue, const int32_t *pivots, tm_moves moves);
+    /* Fills the two lists for their steps, in a matrix of so many rows. */
+    void (*list_moves)(tm_device *device, tm_queue queue, const int32_t *pivots, int64_t rows,
+                       tm_moves moves);
     /* A has every row. */
     void (*move_rows)(tm_device *device, tm_queue queue, tm_view a, tm_moves moves);
     /* Copy between a buffer and the listed rows that this rank has, which may be none. Taking

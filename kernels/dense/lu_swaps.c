@@ -27,7 +27,7 @@ tm_swaps tm_swaps_plan(tm_context *context, tm_matrix a, int64_t steps) {
 tm_moves tm_list_moves(tm_context *context, const tm_swaps *swaps, tm_range steps) {
     tm_moves moves = tm_moves_of(swaps, steps);
     if (tm_length(steps) > 0)
-        TM_KERNEL(context, TM_AHEAD, lu, list_moves, swaps->pivots, moves);
+        TM_KERNEL(context, TM_AHEAD, lu, list_moves, swaps->pivots, swaps->rows.size, moves);
     return moves;
 }
 

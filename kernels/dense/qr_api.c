@@ -33,6 +33,7 @@ static void run_geqrf(tm_context *context, void *state) {
     tm_operand_load(context, &call->a, TM_ALL);
     tm_qr_run(context, &call->qr);
     tm_operand_store(context, &call->a, TM_ALL);
+    tm_links_await(context, TM_AHEAD); /* a copy to pageable memory would wait, blind to a fault */
     tm_move(context, TM_AHEAD, call->tau, tau.data, tau.rows * tm_type_size(tau.type));
 }
 

@@ -54,6 +54,7 @@ void tm_qr_product_run(tm_context *context, const tm_qr_product *plan, const voi
                        bool adjoint) {
     int64_t count = plan->a.cols.size;
     int64_t blocks = plan->c.cols.size > 0 ? tm_ceil_div(count, plan->width) : 0;
+    tm_links_await(context, TM_AHEAD); /* a copy from pageable memory may wait, blind to a fault */
     tm_move(context, TM_AHEAD, plan->tau.data, tau, count * tm_type_size(plan->tau.type));
     /* Q = H1 H2 ..., so Q' starts with the first block, and Q with the last. */
     for (int64_t step = 0; step < blocks; step++) {

@@ -15,13 +15,26 @@ bool tm_mpi_succeeded(tm_context *context, int code, const char *call) {
                    text);
 }
 
+static void watch_until_done(tm_context *context, MPI_Request *request) {
+    for (int done = 0; TM_MPI(context, MPI_Test(request, &done, MPI_STATUS_IGNORE)) && !done;) {
+        tm_links_watch(context);
+        sched_yield();
+    }
+}
+
 void tm_host_broadcast(tm_context *context, tm_scope scope, int root, void *data, int64_t bytes) {
-    TM_MPI(context, tm_bcast(context->grid.group[scope].comm, root, data, bytes));
+    MPI_Comm comm = context->grid.group[scope].comm;
+    MPI_Request request = MPI_REQUEST_NULL;
+    TM_MPI(context, MPI_Ibcast(data, (int)bytes, MPI_BYTE, root, comm, &request));
+    watch_until_done(context, &request);
 }
 
 void tm_host_minimum(tm_context *context, int64_t *values, int count) {
     MPI_Comm comm = context->grid.group[TM_GRID].comm;
-    TM_MPI(context, tm_allreduce(comm, values, count, MPI_INT64_T, MPI_MIN));
+    MPI_Request request = MPI_REQUEST_NULL;
+    TM_MPI(context,
+           MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_MIN, comm, &request));
+    watch_until_done(context, &request);
 }
 
 int64_t tm_take_info(tm_context *context) {
@@ -100,10 +113,10 @@ static void run(tm_context *context, tm_scope scope, tm_transfer t, int64_t sent
     context->report.bytes_sent += sent;
     context->report.messages_sent += sent > 0;
     int span = tm_trace_begin(context, TM_AHEAD, name);
-    if (group->link)
-        context->device->ops->link->run(context->device, group->link, &t);
-    else
+    if (context->grid.links.state == TM_NO_LINKS)
         run_by_mpi(context, group->comm, t);
+    else
+        tm_links_run(context, scope, &t);
     tm_trace_end(context, span);
 }
 

@@ -23,7 +23,7 @@ static inline void tm_receive(tm_context *context, tm_scope scope, int from, tm_
     tm_exchange(context, scope, from, tm_cols(data, 0, 0), from, data);
 }
 
-/* On host data, at once. */
+/* On host data, at once. Up to 2^30 bytes, which two vectors of the largest square matrix fit. */
 void tm_host_broadcast(tm_context *context, tm_scope scope, int root, void *data, int64_t bytes);
 void tm_host_minimum(tm_context *context, int64_t *values, int count);
 /* Waits for TM_AHEAD. Returns the least nonzero info of any rank, or 0, and clears the context's.

@@ -30,21 +30,14 @@ static void split(tm_context *context, tm_axis axis, tm_axis other) {
            MPI_Comm_split(context->grid.group[TM_GRID].comm, other.me, axis.me, &group->comm));
 }
 
-static void open_links(tm_context *context) {
-    tm_device *device = context->device;
-    for (int scope = 0; scope < TM_SCOPES; scope++) {
-        tm_group *group = &context->grid.group[scope];
-        if (group->size == 1)
-            continue;
-        char id[TM_LINK_ID_BYTES] = {0};
-        if (group->rank == 0)
-            device->ops->link->new_id(device, id);
-        tm_host_broadcast(context, scope, 0, id, sizeof id);
-        /* Opening blocks until the whole group does it. */
-        if (tm_agree(context) != TILEMARK_OK)
-            return;
-        group->link = device->ops->link->open(device, id, group->size, group->rank);
-    }
+static bool open_links(tm_context *context) {
+    tm_failure *failure = &context->failure;
+    if (tm_links_open(context))
+        return true;
+    tm_message cause = failure->message;
+    tm_refuse(&failure->message, "NCCL could not start: %s", cause.text);
+    failure->status = TILEMARK_UNAVAILABLE;
+    return false;
 }
 
 static void choose_transport(tm_context *context, tilemark_transport wanted) {
@@ -54,14 +47,20 @@ static void choose_transport(tm_context *context, tilemark_transport wanted) {
         tm_fail(&context->failure, TILEMARK_UNAVAILABLE, "NCCL needs a GPU, and a build with NCCL");
         return;
     }
-    if (grid->size == 1 || device->kind == TILEMARK_CPU)
+    if (grid->size == 1)
         return;
-    if (wanted == TILEMARK_COMM_NCCL ||
-        (wanted == TILEMARK_COMM_AUTO && device->ops->link &&
-         tm_most_ranks_on_one_gpu(grid->group[TM_GRID].comm, device->uuid) == 1)) {
+    if (wanted == TILEMARK_COMM_NCCL) {
         open_links(context);
         return;
     }
+    if (wanted == TILEMARK_COMM_AUTO && device->ops->link &&
+        tm_most_ranks_on_one_gpu(grid->group[TM_GRID].comm, device->uuid) == 1) {
+        if (open_links(context))
+            return;
+        context->failure.status = TILEMARK_OK; /* the message stays, for the caller */
+    }
+    if (device->kind == TILEMARK_CPU)
+        return;
     grid->staging = device->ops->allocate(device, TM_HOST_MEMORY, (size_t)2 * TM_STAGING_BYTES);
     if (!grid->staging)
         tm_fail(&context->failure, TILEMARK_OUT_OF_MEMORY, "no pinned host memory is left");
@@ -79,13 +78,10 @@ void tm_grid_arrange(tm_context *context, const tilemark_setup *setup) {
 
 void tm_grid_leave(tm_context *context) {
     tm_device *device = context->device;
-    for (int scope = TM_SCOPES - 1; scope >= 0; scope--) {
-        tm_group *group = &context->grid.group[scope];
-        if (group->link)
-            device->ops->link->close(group->link);
-        if (group->comm != MPI_COMM_NULL)
-            MPI_Comm_free(&group->comm);
-    }
+    tm_links_close(context);
+    for (int scope = TM_SCOPES - 1; scope >= 0; scope--)
+        if (context->grid.group[scope].comm != MPI_COMM_NULL)
+            MPI_Comm_free(&context->grid.group[scope].comm);
     if (context->grid.staging)
         device->ops->release(device, TM_HOST_MEMORY, context->grid.staging);
 }
@@ -93,5 +89,5 @@ void tm_grid_leave(tm_context *context) {
 const char *tm_transport_name(const tm_grid *grid) {
     if (grid->size == 1)
         return "none";
-    return grid->group[TM_GRID].link ? "nccl" : "mpi";
+    return grid->links.state == TM_NO_LINKS ? "mpi" : "nccl";
 }

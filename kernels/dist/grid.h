@@ -2,8 +2,7 @@
 #ifndef TM_GRID_H
 #define TM_GRID_H
 
-#include "kernels/core/device.h"
-#include "kernels/dist/layout.h"
+#include "kernels/dist/links.h"
 
 /* The size of each of the two pinned buffers that GPU data passes through on its way to MPI. */
 enum { TM_STAGING_BYTES = 16 << 20 };
@@ -11,13 +10,13 @@ enum { TM_STAGING_BYTES = 16 << 20 };
 typedef struct {
     MPI_Comm comm;
     int size, rank;
-    void *link; /* NULL unless data goes from device to device */
 } tm_group;
 
 typedef struct {
     int size, rank;
     tm_axis rows, cols; /* to be completed by tm_axis_tiled */
     tm_group group[TM_SCOPES];
+    tm_links links;
     char *staging; /* NULL unless GPU data travels by MPI */
 } tm_grid;
 

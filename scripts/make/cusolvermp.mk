@@ -1,7 +1,5 @@
 # The cusolvermp engine, built if the library is found. An empty CUSOLVERMP_HOME leaves it out.
 
-include scripts/make/vendor.mk
-
 CUSOLVERMP_HOME ?= $(if $(NCCL_HOME),$(call vendored,cusolvermp))
 ifneq ($(and $(CUDA),$(CUSOLVERMP_HOME)),)
   ifeq ($(wildcard $(CUSOLVERMP_HOME)/include/cusolverMp.h),)
@@ -18,7 +16,7 @@ ifneq ($(and $(CUDA),$(CUSOLVERMP_HOME)),)
 endif
 
 CUSOLVERMP_SOURCES := $(wildcard bench/engines/cusolvermp/*.c)
-$(call objects,$(CUSOLVERMP_SOURCES)) $(CUSOLVERMP_SOURCES:%=$(BUILD)/lint/%.ok): private ALL_CFLAGS += $(CUSOLVERMP_CFLAGS)
+$(call compiled,$(CUSOLVERMP_SOURCES)): private ALL_CFLAGS += $(CUSOLVERMP_CFLAGS)
 $(call objects,$(CUSOLVERMP_SOURCES)): $(call remember,$(BUILD)/obj/cusolvermp,$(CUSOLVERMP_CFLAGS))
 
 RESTRICTIONS := $(call objects,bench/engines/cusolvermp/restrictions.c)

@@ -1,7 +1,5 @@
 # The engines of tm-sparse, each built if its library is found. An empty *_HOME leaves it out.
 
-include scripts/make/vendor.mk
-
 engine_plugin = $(BUILD)/lib/tilemark/sparse/$(1).so
 
 SUITESPARSE_HOME ?= $(or $(CONDA),/usr)
@@ -37,9 +35,8 @@ $(call engine_plugin,cusolverrf): $(LU_PATTERN) $(call objects,bench/engines/umf
 $(BUILD)/tests/test_lu_pattern: $(LU_PATTERN)
 
 SPARSE_SOURCES := $(patsubst %,bench/engines/%/sparse.c,klu umfpack cudss cusolverrf) bench/engines/umfpack/common.c
-$(call objects,$(SPARSE_SOURCES)) $(SPARSE_SOURCES:%=$(BUILD)/lint/%.ok): private ALL_CFLAGS += $(SPARSE_CFLAGS)
+$(call compiled,$(SPARSE_SOURCES)): private ALL_CFLAGS += $(SPARSE_CFLAGS)
 $(call objects,$(SPARSE_SOURCES)): $(call remember,$(BUILD)/obj/sparse,$(SPARSE_CFLAGS))
 
 SPARSE_GPU := bench/engines/sparse_gpu/shared.c
 $(call engine_plugin,cudss) $(call engine_plugin,cusolverrf): $(call objects,$(SPARSE_GPU))
-lint-c: $(if $(CUDA),$(patsubst %,$(BUILD)/lint/%.ok,$(filter $(SPARSE_GPU),$(LINTED))))

@@ -35,6 +35,11 @@ link_caller = $(call say,LINK,$@)$(LINK) -Wl,-rpath,'$$ORIGIN/../../lib' $^ $(TI
 $(BUILD)/tests/callers/%: $(call objects,tests/callers/%.c) | $(LIBRARY)
 	$(link_caller)
 
+# This caller replaces two of the library's own functions, so it takes the library's objects.
+$(BUILD)/tests/callers/links: $(call objects,tests/callers/links.c tests/mocks/link.c $(LIBRARY_SOURCES))
+	$(call say,LINK,$@)$(LINK) -Wl,--wrap=tm_cpu_open,--wrap=tm_most_ranks_on_one_gpu $^ \
+	    $(BLAS_LIBS) $(CUDA_LIBS) $(if $(CUDA),-lcublas -lcusolver) $(NCCL_LIBS) -lm -o $@
+
 # The entry points, unable to find the routines that they hide, as in a static link.
 tests: $(BUILD)/tests/alone.so
 $(BUILD)/tests/alone.so: $(ENTRY_OBJECTS) $(call objects,tests/mocks/no_routines.c) $(LIBRARY)

@@ -1,8 +1,5 @@
 # make vendor: fetches the pinned releases of NVIDIA's optional libraries. The next make uses them.
 
-# Files that call `vendored` include this one first, so it may be read more than once.
-ifndef VENDOR_PINS
-
 # NAME-VERSION stands for the package nvidia-NAME-cu12 or -cu13.
 VENDOR_PINS := cudss-1.0.0.35 cusolvermp-0.8.0.3126
 
@@ -17,5 +14,3 @@ $(VENDOR_PINS:%=$(VENDOR)/%):
 
 # $(call vendored,NAME) is the folder of a package that has been fetched, or nothing.
 vendored = $(abspath $(wildcard $(addprefix $(VENDOR)/,$(filter $(1)-%,$(VENDOR_PINS)))))
-
-endif

@@ -9,6 +9,7 @@ typedef struct kept_context {
     MPI_Comm comm;
     tilemark_setup setup;
     tilemark_context *context;
+    tm_message why_not_nccl;
     struct kept_context *next;
 } kept_context;
 
@@ -25,6 +26,13 @@ static bool same_setup(const tilemark_setup *a, const tilemark_setup *b) {
            a->transport == b->transport;
 }
 
+static tm_outcome use(tm_job *job, const kept_context *k) {
+    job->state = k->context;
+    if (k->why_not_nccl.text[0])
+        tm_note(job, "transport_fell_back", json_string(k->why_not_nccl.text));
+    return TM_DONE;
+}
+
 static tm_outcome find_context(tm_job *job) {
     const tm_case *c = job->c;
     tilemark_setup setup = {
@@ -38,10 +46,8 @@ static tm_outcome find_context(tm_job *job) {
                                              : TILEMARK_COMM_AUTO,
     };
     for (const kept_context *k = kept; k; k = k->next)
-        if (k->comm == job->comm && same_setup(&k->setup, &setup)) {
-            job->state = k->context;
-            return TM_DONE;
-        }
+        if (k->comm == job->comm && same_setup(&k->setup, &setup))
+            return use(job, k);
     tilemark_context *context = NULL;
     kept_context *added =
         tilemark_create(job->comm, &setup, &context) == TILEMARK_OK ? malloc(sizeof *added) : NULL;
@@ -50,10 +56,10 @@ static tm_outcome find_context(tm_job *job) {
         tilemark_destroy(context);
         return TM_ERROR;
     }
-    *added = (kept_context){job->comm, setup, context, kept};
+    *added = (kept_context){job->comm, setup, context, .next = kept};
+    tm_refuse(&added->why_not_nccl, "%s", tilemark_message(context));
     kept = added;
-    job->state = context;
-    return TM_DONE;
+    return use(job, added);
 }
 
 static void configure(tm_job *job, bool dry_run) {
