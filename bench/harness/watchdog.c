@@ -107,6 +107,8 @@ static void *keep_watch(void *unused) {
     char words[64];
     snprintf(words, sizeof words, "ran out of its %.6g s", watch.seconds);
     last_words("timeout", watch.late, words);
+    /* MPI promises this thread nothing, but only an abort ends every launcher's job with our code.
+     * If it blocks, the alarm ends the process. */
     MPI_Abort(MPI_COMM_WORLD, 1);
     _exit(1);
 }

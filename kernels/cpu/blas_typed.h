@@ -1,6 +1,13 @@
 /* The typed half of blas.c. */
 
+/* A BLAS's GEMM copies A first, which for one column takes longer than the product. */
 static void TYPED(gemm)(double alpha, tm_view a, tm_view b, double beta, tm_view c) {
+    if (c.cols == 1 && !b.adjoint && a.cols > 0) {
+        BLAS(gemv)
+        (CblasColMajor, operation(a.adjoint), (int)tm_stored(a).rows, (int)tm_stored(a).cols,
+         SCALAR(alpha), a.data, (int)a.ld, b.data, 1, SCALAR(beta), c.data, 1);
+        return;
+    }
     BLAS(gemm)
     (CblasColMajor, operation(a.adjoint), operation(b.adjoint), (int)c.rows, (int)c.cols,
      (int)a.cols, SCALAR(alpha), a.data, (int)a.ld, b.data, (int)b.ld, SCALAR(beta), c.data,
