@@ -17,6 +17,21 @@ static tm_number squared_norm(tm_view a, int64_t first_row, int64_t j) {
     return tm_number_of(TM_FOR_TYPE(a.type, sum_of_squares)(column), 0);
 }
 
+/* C += A'B, with each sum rounded once before it is added. Given beta = 1, MKL adds term by term.
+ */
+static void add_product(tm_view a, tm_view b, tm_view c) {
+    enum { SIDE = 64 };
+    double room[2 * SIDE * SIDE];
+    for (int64_t j = 0; j < c.cols; j += SIDE)
+        for (int64_t i = 0; i < c.rows; i += SIDE) {
+            tm_range rows = tm_span(i, tm_min(i + SIDE, c.rows));
+            tm_range cols = tm_span(j, tm_min(j + SIDE, c.cols));
+            tm_view sums = tm_view_of(room, c.type, tm_length(rows), tm_length(cols), SIDE);
+            tm_cpu_gemm(1, tm_adjoint(tm_cols(a, i, rows.end)), tm_cols(b, j, cols.end), 0, sums);
+            tm_cpu_copy(tm_whole(tm_block(c, rows, cols)), tm_whole(sums), TM_ALL, true);
+        }
+}
+
 /* Where terms are alike, a sum's error grows with its length; so there are about sqrt(m) sums of as
  * many terms. The diagonal of A'A has the largest sums, and is made with more care. */
 static void gram(tm_device *device, tm_queue queue, tm_view a, tm_view b, tm_view c) {
@@ -27,7 +42,9 @@ static void gram(tm_device *device, tm_queue queue, tm_view a, tm_view b, tm_vie
         for (int64_t j = 0; j < c.cols; j += TM_QR_WHOLE_GRAM) {
             tm_range strip = tm_span(j, tm_min(j + TM_QR_WHOLE_GRAM, c.cols));
             tm_range below = tm_span(j, c.rows);
-            tm_cpu_gemm(1, tm_adjoint(tm_block(a, terms, below)), tm_block(b, terms, strip), i > 0,
+            if (i == 0)
+                tm_cpu_fill(tm_block(c, below, strip), TM_ALL, 0, 0);
+            add_product(tm_block(a, terms, below), tm_block(b, terms, strip),
                         tm_block(c, below, strip));
         }
     }
