@@ -22,6 +22,7 @@ static void every_rank_returns_from_a_cut_link(void **state) {
     (void)state;
     links("", "2 cut 01234");
     links("", "1 cut 1");
+    links("", "4 cut 5");
 }
 
 /* NCCL's log names each connection as it makes it. */

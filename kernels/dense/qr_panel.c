@@ -129,6 +129,25 @@ static void each_of_mine(tm_context *context, const panel *p, tm_qr_step step, t
                   (tm_qr_entries){step, {p->x.local, flags}, {flags}, .place = place});
 }
 
+typedef struct {
+    bool is_r, has_zero_column, has_full_column;
+} pattern;
+
+/* On the root. Leaves in `found` a 1 for each column that is not zero. */
+static pattern read_flags(tm_context *context, tm_view flags, tm_view found) {
+    pattern seen = {.is_r = true};
+    tm_copy(context, TM_AHEAD, found, flags, TM_ALL);
+    tm_finish(context, TM_AHEAD);
+    for (int64_t j = 0; j < found.cols; j++) {
+        bool nonzero = tm_get(found, TM_QR_NONZERO, j).re != 0;
+        tm_put(found, TM_QR_NONZERO, j, tm_number_of(nonzero, 0));
+        seen.has_zero_column |= !nonzero;
+        seen.has_full_column |= tm_get(found, TM_QR_ZERO, j).re == 0;
+        seen.is_r &= tm_get(found, TM_QR_NOT_IN_R, j).re == 0;
+    }
+    return seen;
+}
+
 /* Gives X noise in place of its zero columns, and R zero rows to match; but not if X is sparse,
  * where that would spread rounding errors over rows that Householder's method leaves exact. Returns
  * false if X is an R already, as every panel of a narrow band matrix is. */
@@ -139,26 +158,17 @@ static bool replace_zero_columns(tm_context *context, panel *p) {
     tm_zero(context, TM_AHEAD, flags);
     each_of_mine(context, p, TM_QR_FLAG, flags);
     tm_sum(context, p->h.scope, flags);
-    tm_copy(context, TM_AHEAD, found, flags, TM_ALL);
-    tm_finish(context, TM_AHEAD);
-    bool is_r = true;
-    bool has_zeros = false;
-    bool is_dense = false;
-    for (int64_t j = 0; j < p->width; j++) {
-        bool nonzero = tm_get(found, TM_QR_NONZERO, j).re != 0;
-        tm_put(found, TM_QR_NONZERO, j, tm_number_of(nonzero, 0));
-        has_zeros |= !nonzero;
-        is_dense |= tm_get(found, TM_QR_ZERO, j).re == 0;
-        is_r &= tm_get(found, TM_QR_NOT_IN_R, j).re == 0;
-    }
-    p->plan->last->had_zeros = has_zeros;
-    if (is_r || !has_zeros || !is_dense)
-        return !is_r;
+    pattern seen = p->is_root ? read_flags(context, flags, found) : (pattern){0};
+    tm_host_broadcast(context, p->h.scope, p->root, &seen, sizeof seen);
+    p->plan->last->had_zeros = seen.has_zero_column;
+    if (seen.is_r || !seen.has_zero_column || !seen.has_full_column)
+        return !seen.is_r;
     each_of_mine(context, p, TM_QR_FILL, flags);
     if (p->is_root) {
         p->r = square(p, p->plan->r[0]);
         tm_zero(context, TM_AHEAD, p->r);
-        tm_copy(context, TM_AHEAD, tm_diagonal(p->r), tm_rows(found, 0, 1), TM_ALL);
+        tm_copy(context, TM_AHEAD, tm_diagonal(p->r),
+                tm_rows(found, TM_QR_NONZERO, TM_QR_NONZERO + 1), TM_ALL);
     }
     return true;
 }

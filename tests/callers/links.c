@@ -3,6 +3,7 @@
  *     links cpu|gpu GRID_ROWS cut ROUTINES     such as 024, by their numbers in `solve`
  * On GPUs that rank has no usable interface, or shuts the sockets that NCCL opened in its process.
  * On the CPU the links are tests/mocks/link.c. */
+#include "bench/harness/finalize.h"
 #include "kernels/dist/layout.h"
 #include "tests/callers/expect.h"
 #include "tests/mocks/link.h"
@@ -28,6 +29,8 @@ static tilemark_status solve(tilemark_context *context, int routine) {
     for (int k = 0; k < N * N; k++) {
         int64_t i = tm_global(rows, k % N), j = tm_global(cols, k / N);
         a[k] = b[k] = sin((double)(i * j)) + (i == j ? N : 0);
+        if (routine == 5) /* without the others' sums, only some ranks see a triangle */
+            a[k] = (i == j && j % 2) || i == N - 1;
     }
     tilemark_matrix ma = {TILEMARK_D,          a, 1, 1, {1, 0, N, N, TILE, TILE, 0, 0, N},
                           TILEMARK_HOST_MEMORY};
@@ -41,6 +44,7 @@ static tilemark_status solve(tilemark_context *context, int routine) {
     case 1:
         return tilemark_getrf(context, N, N, &ma, ipiv, &info);
     case 2:
+    case 5:
         return tilemark_geqrf(context, N, N, &ma, vector);
     case 3:
         return tilemark_syevd(context, 'L', N, N, &ma, vector, &mb, &info);
@@ -116,6 +120,6 @@ int main(int argc, char **argv) {
     else
         for (const char *digit = argv[4]; *digit; digit++)
             every_rank_returns(*digit - '0');
-    MPI_Finalize();
+    tm_finalize_mpi();
     return broken > 0;
 }
