@@ -1,13 +1,13 @@
 #include "bench/harness/machine.h"
 
 #include "bench/harness/exchange.h"
+#include "bench/harness/finalize.h"
 #include "kernels/dist/mpi_wait.h"
 #include "validate/memory.h"
 
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* OpenBLAS's pthreads build does not follow OpenMP. Other libraries lack this, and do. */
 extern void openblas_set_num_threads(int threads) __attribute__((weak));
@@ -57,24 +57,6 @@ bool tm_machine_start(tm_machine *machine, int *argc, char ***argv, tm_message *
     return false;
 }
 
-/* Over TCP, MPICH's MPI_Finalize hangs when a rank stops listening while another still needs its
- * answer. None does if every connection is complete, and all have left their last call in time. */
-static void settle_connections(const tm_machine *machine) {
-    int size = machine->size;
-    for (int distance = 1; distance < size; distance++) {
-        MPI_Request from = MPI_REQUEST_NULL;
-        MPI_Request to = MPI_REQUEST_NULL;
-        MPI_Irecv(NULL, 0, MPI_BYTE, (machine->rank + size - distance) % size, 0, MPI_COMM_WORLD,
-                  &from);
-        MPI_Issend(NULL, 0, MPI_BYTE, (machine->rank + distance) % size, 0, MPI_COMM_WORLD, &to);
-        tm_wait(&from);
-        tm_wait(&to);
-    }
-    tm_barrier(MPI_COMM_WORLD);
-    if (size > 1)
-        nanosleep(&(struct timespec){.tv_nsec = 30000000}, NULL);
-}
-
 void tm_machine_stop(tm_machine *machine) {
     while (machine->teams) {
         tm_team *team = machine->teams;
@@ -86,8 +68,7 @@ void tm_machine_stop(tm_machine *machine) {
         }
         free(team);
     }
-    settle_connections(machine);
-    MPI_Finalize();
+    tm_finalize_mpi();
 }
 
 bool tm_machine_take_gpu(tm_machine *machine, bool required, tm_message *why) {

@@ -1,5 +1,6 @@
 /* Calls the library as an application would, on 4 ranks, and prints each promise that it breaks.
  *     contract cpu|gpu */
+#include "bench/harness/finalize.h"
 #include "kernels/tilemark.h"
 #include "tests/callers/expect.h"
 
@@ -109,6 +110,6 @@ int main(int argc, char **argv) {
     const int grids[][2] = {{1, 1}, {2, 2}, {1, 4}, {4, 1}};
     for (int k = 0; k < 4; k++)
         workspace_is_under_a_quarter((tilemark_setup){grids[k][0], grids[k][1], 0, device});
-    MPI_Finalize();
+    tm_finalize_mpi();
     return broken > 0;
 }

@@ -1,5 +1,6 @@
 /* Usage: eig cpu|gpu GRID_ROWS. Hands the eigensolver entries that are not finite, and bad
  * arguments, and prints what each call gives; then the workspace of a large problem. */
+#include "bench/harness/finalize.h"
 #include "kernels/dist/layout.h"
 #include "kernels/dist/mpi_wait.h"
 
@@ -115,5 +116,5 @@ int main(int argc, char **argv) {
     weigh_workspace(size, false);
     weigh_workspace(size, true);
     tilemark_destroy(context);
-    return MPI_Finalize();
+    return tm_finalize_mpi();
 }

@@ -1,6 +1,7 @@
 /* Calls each routine on host arrays that are staged, and compares with the CPU working in place.
  *     host cpu|gpu GRID_ROWS
  * No CPU needs staging, so there it is switched on behind the library's back. */
+#include "bench/harness/finalize.h"
 #include "kernels/core/context.h"
 #include "tests/callers/expect.h"
 
@@ -230,6 +231,6 @@ int main(int argc, char **argv) {
     a_failure_changes_nothing(TILEMARK_FAILED);
     for (int way = 0; way < WAYS; way++)
         tilemark_destroy(context[way]);
-    MPI_Finalize();
+    tm_finalize_mpi();
     return broken > 0;
 }

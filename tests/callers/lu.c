@@ -1,5 +1,6 @@
 /* Calls tilemark_getrf and tilemark_getrs on one rank, rightly and wrongly, and prints what they
  * say. */
+#include "bench/harness/finalize.h"
 #include "kernels/tilemark.h"
 
 #include <inttypes.h>
@@ -30,5 +31,5 @@ int main(int argc, char **argv) {
     show(context, tilemark_getrs(context, 'n', 2, 1, &a, ipiv, &b));
     printf("x %g %g\n", x[0], x[1]);
     tilemark_destroy(context);
-    return MPI_Finalize();
+    return tm_finalize_mpi();
 }

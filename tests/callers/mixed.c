@@ -1,5 +1,6 @@
 /* Calls the mixed-precision solvers on one rank, rightly and wrongly, and prints what they say and
  * which arrays they change. */
+#include "bench/harness/finalize.h"
 #include "kernels/tilemark.h"
 
 #include <inttypes.h>
@@ -55,5 +56,5 @@ int main(int argc, char **argv) {
     printf("%d", tilemark_posv_mixed(context, 'L', 2, 1, &a, &b, &info));
     printf(", info %" PRId64 ", X %g %g\n", info, x[0], x[1]);
     tilemark_destroy(context);
-    return MPI_Finalize();
+    return tm_finalize_mpi();
 }

@@ -1,5 +1,6 @@
 /* Prints the largest workspace of the mixed-precision solvers, as a share of the rank's part of A,
  * over dry runs on every grid of the ranks. The argument is cpu or gpu. */
+#include "bench/harness/finalize.h"
 #include "kernels/tilemark.h"
 
 #include <math.h>
@@ -47,5 +48,5 @@ int main(int argc, char **argv) {
     MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     if (rank == 0)
         printf("%.3f\n", most);
-    return MPI_Finalize();
+    return tm_finalize_mpi();
 }

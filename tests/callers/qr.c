@@ -1,5 +1,6 @@
 /* Usage: qr cpu|gpu GRID_ROWS. Calls tilemark_ormqr rightly and wrongly, with A and C in unlike
  * layouts, and prints the errors and the refusals. */
+#include "bench/harness/finalize.h"
 #include "kernels/dist/layout.h"
 #include "kernels/dist/mpi_wait.h"
 
@@ -112,5 +113,5 @@ int main(int argc, char **argv) {
     if (rank == 0)
         printf("NaN %s tau\n", isnan(creal(tau[1])) ? "reaches" : "misses");
     tilemark_destroy(context);
-    return MPI_Finalize();
+    return tm_finalize_mpi();
 }

@@ -1,5 +1,6 @@
 /* On two ranks of the CPU. The second rounds upwards for a while, as a stand-in for another model
  * of device, and the eigensolver must fail on both. */
+#include "bench/harness/finalize.h"
 #include "kernels/tilemark.h"
 #include "tests/callers/expect.h"
 
@@ -34,6 +35,6 @@ int main(int argc, char **argv) {
         EXPECT(strstr(tilemark_message(context), "rank 1: its tridiagonal matrix differs"));
         tilemark_destroy(context);
     }
-    MPI_Finalize();
+    tm_finalize_mpi();
     return broken > 0;
 }

@@ -2,6 +2,7 @@
  * each call twice, once by the real routine, and prints where the two differ. application
  * forced|alone|unforced The second says that the library cannot find the real routines. */
 
+#include "bench/harness/finalize.h"
 #include "kernels/dist/layout.h"
 #include "tests/callers/expect.h"
 #include "tests/scalapack/call.h"
@@ -295,6 +296,6 @@ int main(int argc, char **argv) {
         one_rank_without_memory_sends_all_to_scalapack();
     }
     grids_come_and_go();
-    MPI_Finalize(); /* with one grid still alive */
+    tm_finalize_mpi(); /* with one grid still alive */
     return broken > 0;
 }
