@@ -25,7 +25,7 @@ typedef struct {
 
 static bool succeeded(tm_failure *fault, ncclResult_t result, const char *call) {
     return result == ncclSuccess || result == ncclInProgress ||
-           tm_fail(fault, TILEMARK_FAILED, "%.*s: %s: %s", (int)strcspn(call, "("), call,
+           tm_fail(fault, TILEMARK_FAILED, "NCCL: %.*s: %s: %s", (int)strcspn(call, "("), call,
                    ncclGetErrorString(result), ncclGetLastError(NULL));
 }
 
@@ -96,7 +96,7 @@ static bool is_busy(void *opened) {
     nccl_link *link = opened;
     ncclResult_t state = ncclSuccess;
     if (link->comm && NCCL(link->fault, ncclCommGetAsyncError(link->comm, &state)))
-        succeeded(link->fault, state, "NCCL");
+        succeeded(link->fault, state, "a queued call");
     if (link->awaited && !is_pending(link, cudaEventQuery(link->awaited)))
         link->awaited = NULL;
     return state == ncclInProgress || link->awaited;
