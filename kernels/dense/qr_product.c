@@ -4,16 +4,18 @@
 #include "kernels/dist/collectives.h"
 
 /* Making a block's T costs as much as reflecting width / 2 columns. */
-static int64_t best_width(const tm_context *context, int64_t count, int64_t columns) {
-    if (tm_on_gpu(context))
-        return tm_even_width(count, columns < 2048 ? 256 : 512);
-    return columns < 32 ? 16 : columns < 512 ? 32 : 128;
+static int64_t best_width(const tm_context *context, tm_matrix a, int64_t columns) {
+    enum { HIDES_LAUNCHES = 16384 }; /* rows */
+    if (!tm_on_gpu(context))
+        return columns < 32 ? 16 : columns < 512 ? 32 : 128;
+    int64_t best = columns < 2048 ? 256 : 512;
+    return a.rows.size < HIDES_LAUNCHES ? tm_even_width(a.cols.size, best) : best;
 }
 
 tm_qr_product tm_qr_product_plan(tm_context *context, tm_matrix a, tm_matrix c) {
     tilemark_type type = a.local.type;
     int64_t count = a.cols.size;
-    int64_t width = tm_max(1, tm_min(best_width(context, count, c.cols.size), count));
+    int64_t width = tm_max(1, tm_min(best_width(context, a, c.cols.size), count));
     tm_qr_product plan = {.a = a, .c = c, .width = width};
     context->report.work_tile = width;
     plan.tau = tm_take_by_columns(context, type, count, 1);
