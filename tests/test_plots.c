@@ -157,6 +157,18 @@ static void every_kind_is_written_twice_and_is_on_the_page(void **state) {
     expect_text(content("all/index.html"), "<img src=\"errors-cholesky-1.png\"");
 }
 
+static void no_benchmark_crowds_out_another(void **state) {
+    (void)state;
+    const char *lines[6];
+    for (int k = 0; k < 6; k++)
+        lines[k] =
+            made_up("'bench': '%s', 'params': {'n': %d, 'type': '%s'}, %s",
+                    k < 4 ? "cholesky" : "lu", 1000 << k % 2, k < 2 ? "s" : "d", taking(0.1));
+    const char *file = file_of("crowd", lines[0], lines[1], lines[2], lines[3], lines[4], lines[5]);
+    expect_exit(plot(text("%s --most 2 --format svg", file), "crowd.d"), 0);
+    expect_text(content("crowd.d/index.html"), "rate-lu-2.svg");
+}
+
 static void names_stay_text(void **state) {
     (void)state;
     const char *name = "<script>$\\\\x{$&\\\"\\u0001";
@@ -196,6 +208,7 @@ int main(void) {
         cmocka_unit_test(errors_are_drawn_as_shares_of_their_bounds),
         cmocka_unit_test(eigenproblems_with_all_their_vectors_make_one_sweep),
         cmocka_unit_test(every_kind_is_written_twice_and_is_on_the_page),
+        cmocka_unit_test(no_benchmark_crowds_out_another),
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(bad_input_is_refused),
     };

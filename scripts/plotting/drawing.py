@@ -36,6 +36,7 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "legend.fontsize": 9,
     "savefig.dpi": 110,
+    "font.sans-serif": ["DejaVu Sans"],  # an SVG repeats this list for each text
     "svg.fonttype": "none",
     "svg.hashsalt": "tilemark",  # the same records give the same file
     "text.parse_math": False,  # a $ in a name is a $

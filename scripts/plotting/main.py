@@ -6,6 +6,7 @@ import argparse
 import re
 import sys
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -62,12 +63,22 @@ def save(chart: Chart, stem: Path, formats: list[str]) -> None:
         figure.set_layout_engine("none")  # the layout is done, and is most of the time
 
 
+def fullest(charts: list[Chart], most: int) -> list[int]:
+    """Their places, in order. The benchmarks take turns, so that none crowds out the others."""
+    turns: Counter[str] = Counter()
+    ranked = []
+    for k in sorted(range(len(charts)), key=lambda k: -len(charts[k].cases)):
+        bench = charts[k].cases[0].bench
+        ranked.append((turns[bench], len(ranked), k))
+        turns[bench] += 1
+    return sorted(k for _, _, k in sorted(ranked)[:most])
+
+
 def draw_all(found: Records, folder: Path, most: int, formats: list[str]) -> list[page.Section]:
     sections = []
     for name, find_charts, heading, explanation in KINDS:
         charts = list(find_charts(found))
-        # The fullest pictures are kept, in the order of the records.
-        kept = sorted(sorted(range(len(charts)), key=lambda k: -len(charts[k].cases))[:most])
+        kept = fullest(charts, most)
         section = page.Section(name, heading, explanation, left_out=len(charts) - len(kept))
         for number, index in enumerate(kept, start=1):
             chart = charts[index]
