@@ -3,7 +3,7 @@
  *   TYPED(name)  name_s, name_d and so on, CONJ(x)  the conjugate,
  *   BLAS(name)   cblas_?name,              LAPACK(name)  LAPACKE_?name_work,
  *   SCALAR(x)    a real number as CBLAS takes alpha and beta,
- *   IS_COMPLEX   0 or 1.
+ *   IS_COMPLEX   0 or 1,                   TAG      its tilemark_type.
  * TM_FOR_TYPE(type, name) then picks the right function. */
 #include "kernels/core/host_blas.h"
 #include "kernels/core/type.h"
@@ -14,6 +14,7 @@
 #define TM_PASTE(a, b, c) TM_PASTE_NOW(a, b, c)
 #define TM_PASTE_NOW(a, b, c) a##b##c
 #define TYPED(name) TM_PASTE(name, _, LETTER)
+#define TAG ((tilemark_type)(2 * IS_COMPLEX + (sizeof(REAL) == sizeof(double))))
 #define BLAS(name) TM_PASTE(cblas_, LETTER, name)
 #define LAPACK(name) TM_PASTE(LAPACKE_, LETTER, name##_work)
 #endif

@@ -68,19 +68,15 @@ static void store_vectors(tm_device *device, tm_queue queue, tm_view x, tm_view 
                 tm_put(squares, j, 0, squared_norm(v, top > 0 ? j + 1 : 0, j)));
 }
 
-__attribute__((flatten)) static void each_entry(tm_device *device, tm_queue queue,
-                                                tm_qr_entries job) {
+static void each_entry(tm_device *device, tm_queue queue, tm_qr_entries job) {
     tm_cpu_begin(device, queue);
-    for (int64_t j = 0; j < job.in[0].cols; j++)
-        for (int64_t i = 0; i < job.in[0].rows; i++)
-            tm_qr_entry(&job, i, j);
+    TM_FOR_TYPE(job.in[0].type, each_entry)(job);
 }
 
 static void measure(tm_device *device, tm_queue queue, tm_view gram, tm_view inverse,
                     tm_qr_column *columns) {
     tm_cpu_begin(device, queue);
-    for (int64_t j = 0; j < gram.cols; j++)
-        columns[j] = tm_qr_measure(gram, inverse, j, 0, 1);
+    TM_FOR_TYPE(gram.type, measure)(gram, inverse, columns);
 }
 
 /* A - S = L U, by halves, for a tall A. */
@@ -106,10 +102,11 @@ static void rebuild(tm_device *device, tm_queue queue, tm_view stack, tm_view t_
     factor_signed(stack);
     tm_view lu = tm_rows(stack, 0, stack.cols);
     tm_cpu_fill(t_adjoint, TM_UPPER, 0, 0);
-    for (int64_t i = 0; i < lu.cols; i++)
+    for (int64_t i = 0; i < lu.cols; i++) {
+        double sign = tm_qr_sign(tm_cpu_real(lu, i, i));
         for (int64_t j = 0; j <= i; j++)
-            tm_put(t_adjoint, i, j,
-                   tm_times(tm_get(tm_adjoint(lu), i, j), -tm_qr_sign(tm_cpu_real(lu, i, i))));
+            tm_put(t_adjoint, i, j, tm_times(tm_get(tm_adjoint(lu), i, j), -sign));
+    }
     tm_cpu_trsm(lu, TM_LOWER, true, t_adjoint);
 }
 

@@ -27,6 +27,21 @@ static double TYPED(sum_of_squares)(tm_view column) {
     return sum;
 }
 
+/* Once the type is a constant, reading an entry is one load. */
+__attribute__((flatten)) static void TYPED(each_entry)(tm_qr_entries job) {
+    job.in[0].type = job.in[1].type = job.out[0].type = job.out[1].type = job.tau.type = TAG;
+    for (int64_t j = 0; j < job.in[0].cols; j++)
+        for (int64_t i = 0; i < job.in[0].rows; i++)
+            tm_qr_entry(&job, i, j);
+}
+
+__attribute__((flatten)) static void TYPED(measure)(tm_view gram, tm_view inverse,
+                                                    tm_qr_column *columns) {
+    gram.type = inverse.type = TAG;
+    for (int64_t j = 0; j < gram.cols; j++)
+        columns[j] = tm_qr_measure(gram, inverse, j, 0, 1);
+}
+
 static void TYPED(eliminate)(tm_view column) {
     T *entries = column.data;
     entries[0] -= (REAL)tm_qr_sign(tm_cpu_real(column, 0, 0));

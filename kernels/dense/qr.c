@@ -13,7 +13,7 @@ static int64_t reflector_count(tm_matrix a) {
  * operations in proportion to its width. */
 static int64_t best_width(const tm_context *context, int64_t count) {
     if (!tm_on_gpu(context))
-        return count < 512 ? 32 : count < 4096 ? 64 : 128;
+        return count < 512 ? 16 : count < 1536 ? 32 : count < 4096 ? 64 : 128;
     if (count < 2048)
         return tm_even_width(count, 256);
     return count < 18432 || context->grid.size > 1 ? 512 : 1024;
