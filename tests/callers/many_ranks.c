@@ -1,6 +1,5 @@
 /* One process poses as rank 0 of 1024, and prints what the library would take and send there. The
  * functions here hide MPI's: its collectives have only this process, and nothing travels. */
-#include "bench/harness/finalize.h"
 #include "kernels/tilemark.h"
 #include "tests/callers/expect.h"
 
@@ -79,6 +78,6 @@ int main(int argc, char **argv) {
     weigh_workspaces();
     count_messages();
     tilemark_destroy(context);
-    tm_finalize_mpi();
+    MPI_Finalize();
     return broken > 0;
 }
