@@ -73,10 +73,21 @@ static void update_columns(const tm_cpu_product *p, tm_range cols) {
     update_stairs(p, cols, p->c.local.rows);
 }
 
+/* For a C on one rank, and both factors the same. */
+static void update_by_square(const tm_cpu_product *p, tm_range cols) {
+    tm_view c = p->c.local;
+    tm_range below = tm_span(cols.end, c.rows);
+    TM_FOR_TYPE(c.type, subtract_square)
+    (tm_block(c, cols, cols), tm_rows(p->a, cols.first, cols.end));
+    multiply(p, below, cols, 1, tm_block(c, below, cols));
+}
+
 static void update_lower(tm_device *device, tm_queue queue, tm_matrix c, tm_view left,
                          tm_view right) {
+    bool is_square = left.data == right.data && c.rows.procs * c.cols.procs == 1;
     tm_cpu_submit(device, queue,
-                  (tm_cpu_product){update_columns, -1, 1, left, tm_adjoint(right), c});
+                  (tm_cpu_product){is_square ? update_by_square : update_columns, -1, 1, left,
+                                   tm_adjoint(right), c});
 }
 
 const tm_cholesky_kernels tm_cpu_cholesky = {factor_panel, solve_panel, update_lower};

@@ -1,12 +1,14 @@
 /* The typed half of copy.c. `to` and `a` are stored arrays. */
 
 /* `from` is an adjoint view. */
-static void TYPED(transpose_block)(tm_view to, tm_view from) {
-    for (int64_t j = 0; j < to.cols; j++) {
+static void TYPED(transpose_block)(tm_view to, tm_view from, tm_part part, tm_range rows,
+                                   tm_range cols) {
+    for (int64_t j = cols.first; j < cols.end; j++) {
         T *restrict target = (T *)to.data + j * to.ld;
         const T *restrict source = (const T *)from.data + j;
+        tm_range down = rows_in_part(rows, part, j);
 #pragma GCC unroll 8
-        for (int64_t i = 0; i < to.rows; i++)
+        for (int64_t i = down.first; i < down.end; i++)
             target[i] = CONJ(source[i * from.ld]);
     }
 }
@@ -14,8 +16,8 @@ static void TYPED(transpose_block)(tm_view to, tm_view from) {
 static void TYPED(copy_block)(const tm_selection *to, const tm_selection *from, tm_part part,
                               bool add, tm_range rows, tm_range cols) {
     bool adjoint = from->view.adjoint;
-    if (adjoint && part == TM_ALL && !add && !has_lists(to) && !has_lists(from)) {
-        TYPED(transpose_block)(tm_block(to->view, rows, cols), tm_block(from->view, rows, cols));
+    if (adjoint && !add && !has_lists(to) && !has_lists(from)) {
+        TYPED(transpose_block)(to->view, from->view, part, rows, cols);
         return;
     }
     int64_t row_step = adjoint ? from->view.ld : 1;
