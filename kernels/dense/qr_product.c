@@ -6,8 +6,9 @@
 /* Making a block's T costs as much as reflecting width / 2 columns. */
 static int64_t best_width(const tm_context *context, tm_matrix a, int64_t columns) {
     enum { HIDES_LAUNCHES = 16384 }; /* rows */
+    int64_t least = context->grid.size > 1 || a.local.type == TILEMARK_S ? 16 : 8;
     if (!tm_on_gpu(context))
-        return columns < 32 ? 16 : columns < 512 ? 32 : 128;
+        return columns < 16 ? least : columns < 32 ? 16 : columns < 512 ? 32 : 128;
     int64_t best = columns < 2048 ? 256 : 512;
     return a.rows.size < HIDES_LAUNCHES ? tm_even_width(a.cols.size, best) : best;
 }

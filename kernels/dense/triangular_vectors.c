@@ -67,6 +67,8 @@ void tm_vector_solve_run(tm_context *context, const tm_solve *plan, tm_triangle 
     const int32_t *col_global = v->a_global[!triangle.adjoint];
     tm_matrix b = plan->b.work;
     tm_list vectors = tm_every(b.cols.size);
+    /* A CPU's product is long enough for the other ranks to solve the next block meanwhile. */
+    bool looks_ahead = !tm_on_gpu(context);
     tm_selection my_b = tm_select(v->x, mine_in(b.rows, v->b_global[0], tm_span(0, b.rows.size), 0),
                                   mine_in(b.cols, v->b_global[1], tm_span(0, b.cols.size), 0));
     tm_zero(context, TM_AHEAD, v->sums);
@@ -88,11 +90,16 @@ void tm_vector_solve_run(tm_context *context, const tm_solve *plan, tm_triangle 
             tm_trsm(context, TM_AHEAD, t11, s.part, triangle.unit, x1);
         tm_broadcast(context, TM_GRID, root, x1);
         /* sums -= T21 X1 */
+        tm_sweep urgent = looks_ahead ? next_block(s, plan->width) : (tm_sweep){.block = s.rest};
+        if (looks_ahead)
+            tm_join(context);
         tm_list my_cols = mine_in(s.t.cols, col_global, s.block, 0);
         tm_view solved = tm_rows(v->solved, 0, my_cols.count);
         tm_copy_selected(context, TM_AHEAD, tm_whole(solved), tm_select(v->x, my_cols, vectors));
-        tm_gemm(context, TM_AHEAD, -1, tm_submatrix(s.t, s.rest, s.block).local, solved, 1,
-                sums_for(v, s.t.rows, s.rest));
+        tm_gemm(context, TM_AHEAD, -1, tm_submatrix(s.t, urgent.block, s.block).local, solved, 1,
+                sums_for(v, s.t.rows, urgent.block));
+        tm_gemm(context, TM_BULK, -1, tm_submatrix(s.t, urgent.rest, s.block).local, solved, 1,
+                sums_for(v, s.t.rows, urgent.rest));
     }
     tm_copy_selected(context, TM_AHEAD, tm_whole(b.local), my_b);
 }
