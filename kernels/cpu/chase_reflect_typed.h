@@ -1,18 +1,8 @@
 /* The typed half of chase_reflect.c. */
-#define VECTOR TYPED(vector)
-#define ROW TYPED(row)
 #define STAIRCASE TYPED(staircase)
 #define PARTS (1 + IS_COMPLEX)
 #define SWEEPS (STAIRS / PARTS)
 #define HEIGHT (WIDTH + SWEEPS - 1)
-#define STRIP ((int)(ACROSS * VECTOR_BYTES / sizeof(REAL)))
-
-typedef REAL VECTOR __attribute__((vector_size(VECTOR_BYTES)));
-
-typedef union {
-    REAL at[STRIP];
-    VECTOR part[ACROSS];
-} ROW;
 
 typedef struct {
     REAL v[PARTS * HEIGHT][STAIRS], u[PARTS * HEIGHT][STAIRS];
@@ -57,59 +47,13 @@ FOR_EACH_CPU static void TYPED(prepare)(STAIRCASE *to, const T *reflectors, tm_r
         }
 }
 
-INLINED void TYPED(apply_staircase)(const STAIRCASE *restrict staircase, ROW *restrict z) {
-    VECTOR w[STAIRS][ACROSS];
-    UNROLLED for (int k = 0; k < STAIRS * ACROSS; k++) {
-        w[k / ACROSS][k % ACROSS] = z[0].part[k % ACROSS] * staircase->v[0][k / ACROSS];
-    }
-    for (int i = 1; i < PARTS * HEIGHT; i++) {
-        UNROLLED for (int k = 0; k < STAIRS * ACROSS; k++) {
-            w[k / ACROSS][k % ACROSS] += z[i].part[k % ACROSS] * staircase->v[i][k / ACROSS];
-        }
-    }
-    for (int i = 0; i < PARTS * HEIGHT; i++) {
-        VECTOR row[ACROSS];
-        UNROLLED for (int k = 0; k < ACROSS; k++) {
-            row[k] = z[i].part[k];
-        }
-        UNROLLED for (int k = 0; k < STAIRS * ACROSS; k++) {
-            row[k % ACROSS] -= w[k / ACROSS][k % ACROSS] * staircase->u[i][k / ACROSS];
-        }
-        UNROLLED for (int k = 0; k < ACROSS; k++) {
-            z[i].part[k] = row[k];
-        }
-    }
-}
+#define BYTES 32
+#define TARGET FOR_EACH_CPU
+#include "kernels/cpu/chase_strip_typed.h"
 
-/* Copies the numbers of Z's columns into the strip, or back. */
-INLINED void TYPED(transpose)(ROW *strip, tm_view z, bool back) {
-    for (int64_t i = 0; i < PARTS * z.rows; i++) {
-        REAL *number = (REAL *)z.data + i;
-        UNROLLED for (int j = 0; j < STRIP; j++, number += PARTS * z.ld) {
-            if (j == z.cols)
-                break;
-            if (back)
-                *number = strip[i].at[j];
-            else
-                strip[i].at[j] = *number;
-        }
-    }
-}
-
-/* Z has the piece's rows, and at most a strip of columns. */
-FOR_EACH_CPU static void TYPED(apply_to_strip)(const piece *p, tm_view z) {
-    ROW strip[PARTS * (PIECE_STEPS * WIDTH + TM_CHASE_GROUP)];
-    int64_t filled = z.cols == STRIP ? z.rows : 0;
-    memset(strip + PARTS * filled, 0,
-           PARTS * (p->steps * WIDTH + TM_CHASE_GROUP - filled) * sizeof(ROW));
-    TYPED(transpose)(strip, z, false);
-    const STAIRCASE *staircase = p->staircases;
-    for (int64_t j = 0; j < p->steps; j++)
-        for (int s = TM_CHASE_GROUP - SWEEPS; s >= 0; s -= SWEEPS, staircase++)
-            if (j * WIDTH + s < z.rows)
-                TYPED(apply_staircase)(staircase, strip + PARTS * (j * WIDTH + s));
-    TYPED(transpose)(strip, z, true);
-}
+#define BYTES 64
+#define TARGET FOR_WIDE_VECTORS
+#include "kernels/cpu/chase_strip_typed.h"
 
 /* Every thread calls it. */
 static void TYPED(apply_piece)(const piece *p, tm_view z) {
@@ -122,15 +66,11 @@ static void TYPED(apply_piece)(const piece *p, tm_view z) {
         TYPED(prepare)((STAIRCASE *)p->staircases + k / SWEEPS, reflectors, made);
     }
     z = tm_rows(z, p->row, tm_min(z.rows, p->row + p->steps * WIDTH + TM_CHASE_GROUP - 1));
-#pragma omp for
-    for (int64_t col = 0; col < z.cols; col += STRIP)
-        TYPED(apply_to_strip)(p, tm_cols(z, col, tm_min(col + STRIP, z.cols)));
+    bool wide = HAS_WIDE_VECTORS && z.cols * sizeof(REAL) > (size_t)ACROSS * VECTOR_BYTES;
+    (wide ? TYPED(apply_to_strips_64) : TYPED(apply_to_strips_32))(p, z);
 }
 
-#undef VECTOR
-#undef ROW
 #undef STAIRCASE
 #undef PARTS
 #undef SWEEPS
 #undef HEIGHT
-#undef STRIP

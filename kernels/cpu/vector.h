@@ -9,8 +9,12 @@ enum { VECTOR_BYTES = 32 };
 /* The build's own flags need not allow AVX: the loader picks the version that the CPU can run. */
 #if defined(__x86_64__) && defined(__GLIBC__)
 #define FOR_EACH_CPU __attribute__((target_clones("fma", "default")))
+#define FOR_WIDE_VECTORS __attribute__((target("avx512f")))
+#define HAS_WIDE_VECTORS __builtin_cpu_supports("avx512f")
 #else
 #define FOR_EACH_CPU
+#define FOR_WIDE_VECTORS
+#define HAS_WIDE_VECTORS 0
 #endif
 #define INLINED static inline __attribute__((always_inline))
 
