@@ -66,7 +66,7 @@ def save(chart: Chart, stem: Path, formats: list[str]) -> None:
 def fullest(charts: list[Chart], most: int) -> list[int]:
     """Their places, in order. The benchmarks take turns, so that none crowds out the others."""
     turns: Counter[str] = Counter()
-    ranked = []
+    ranked: list[tuple[int, int, int]] = []
     for k in sorted(range(len(charts)), key=lambda k: -len(charts[k].cases)):
         bench = charts[k].cases[0].bench
         ranked.append((turns[bench], len(ranked), k))
