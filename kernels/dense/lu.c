@@ -188,8 +188,9 @@ static tm_view share_panel(tm_context *context, const tm_lu *plan, tm_range cols
     return copy;
 }
 
-static int64_t group_start(int64_t step) {
-    return step / TM_SWAP_GROUP * TM_SWAP_GROUP;
+static tm_range group_of(const tm_lu *plan, int64_t step) {
+    int64_t first = step / TM_SWAP_GROUP * TM_SWAP_GROUP;
+    return tm_span(first, tm_min(first + TM_SWAP_GROUP, plan->steps));
 }
 
 /* A panel lies within one tile and one group of steps. */
@@ -198,26 +199,29 @@ static tm_range panel_from(const tm_context *context, const tm_lu *plan, int64_t
     if (context->grid.size == 1 && context->settings.work_tile == TILEMARK_TILE_AUTO)
         width = tm_min(width,
                        best_width(context, plan->a.rows.size - first, plan->a.cols.size - first));
-    int64_t end = tm_min(plan->steps, group_start(first) + TM_SWAP_GROUP);
-    return tm_first_block(plan->a, tm_span(first, end), width);
+    return tm_first_block(plan->a, tm_span(first, group_of(plan, first).end), width);
 }
 
-/* A column of L has had the interchanges of its own group. It takes those of all later groups at
- * the end, while it is in cache. */
+/* The columns that take the interchanges of the panel at `first` as soon as it is factored. On a
+ * CPU each pass over L misses the cache, and no update hides it. */
+static tm_range batch_of(const tm_context *context, const tm_lu *plan, int64_t first) {
+    if (!tm_on_gpu(context) && plan->a.rows.procs == 1)
+        return panel_from(context, plan, first);
+    return group_of(plan, first);
+}
+
+/* A column of L takes the interchanges of all later batches at the end, while it is in cache. */
 static void move_rows_of_l(tm_context *context, const tm_lu *plan) {
-    if (plan->steps <= TM_SWAP_GROUP)
-        return;
-    tm_moves later = tm_list_moves(context, &plan->swaps, tm_span(TM_SWAP_GROUP, plan->steps));
-    for (int64_t end = TM_SWAP_GROUP; end < plan->steps; end += TM_SWAP_GROUP) {
-        later.steps.first = end;
-        tm_move_rows(context, TM_AHEAD, &plan->swaps,
-                     local_columns(plan, tm_span(end - TM_SWAP_GROUP, end)), later);
+    tm_list_moves(context, &plan->swaps, tm_span(group_of(plan, 0).end, plan->steps));
+    for (tm_range batch = batch_of(context, plan, 0); batch.end < plan->steps;
+         batch = batch_of(context, plan, batch.end)) {
+        tm_list_moves(context, &plan->swaps, tm_span(batch.end, group_of(plan, batch.first).end));
+        tm_move_rows(context, TM_AHEAD, &plan->swaps, local_columns(plan, batch),
+                     tm_moves_of(&plan->swaps, tm_span(batch.end, plan->steps)));
     }
 }
 
 void tm_lu_run(tm_context *context, const tm_lu *plan) {
-    /* More work on TM_BULK would make the CPU do the product that it has put off. */
-    tm_queue for_l = queue_for_moves(plan, tm_on_gpu(context) ? TM_BULK : TM_AHEAD);
     tm_range panel = panel_from(context, plan, 0);
     for (int64_t step = 0; tm_length(panel) > 0; step++) {
         tm_range next = panel_from(context, plan, panel.end);
@@ -231,8 +235,9 @@ void tm_lu_run(tm_context *context, const tm_lu *plan) {
         if (f.l21.rows * local_columns(plan, rest).cols < SHORT_UPDATE)
             tm_after(context, TM_BULK, TM_AHEAD);
         eliminate(context, TM_BULK, plan, f, rest);
-        tm_move_rows(context, for_l, &plan->swaps,
-                     local_columns(plan, tm_span(group_start(panel.first), panel.first)), f.moves);
+        tm_range before = tm_span(batch_of(context, plan, panel.first).first, panel.first);
+        tm_move_rows(context, queue_for_moves(plan, TM_BULK), &plan->swaps,
+                     local_columns(plan, before), f.moves);
         panel = next;
     }
     tm_join(context);
