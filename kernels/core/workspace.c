@@ -4,25 +4,44 @@
 
 enum { ALIGNMENT = 256 };
 
+/* To AddressSanitizer a block is one array. So under it, a forbidden gap follows each piece. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GAP = ALIGNMENT };
+#else
+enum { GAP = 0 };
+#endif
+
+static void *allow(const tm_context *context, char *piece, size_t bytes, bool allowed) {
+#ifdef __SANITIZE_ADDRESS__
+    if (!tm_on_gpu(context))
+        (allowed ? __asan_unpoison_memory_region : __asan_poison_memory_region)(piece, bytes);
+#endif
+    (void)context, (void)bytes, (void)allowed;
+    return piece;
+}
+
 /* Takes the next piece of the region that begins at `start`, of which *used bytes are gone. */
-static void *take(const tm_workspace *workspace, tm_memory memory, size_t start, size_t *used,
+static void *take(const tm_context *context, tm_memory memory, size_t start, size_t *used,
                   int64_t bytes) {
+    const tm_workspace *workspace = &context->workspace;
     size_t offset = start + *used;
-    *used += (size_t)tm_round_up(tm_max(bytes, 1), ALIGNMENT);
-    return workspace->measuring ? NULL : workspace->block[memory] + offset;
+    *used += (size_t)tm_round_up(tm_max(bytes, 1), ALIGNMENT) + GAP;
+    return workspace->measuring ? NULL
+                                : allow(context, workspace->block[memory] + offset, bytes, true);
 }
 
 void *tm_take_lasting(tm_context *context, int64_t count, int64_t size) {
     tm_workspace *workspace = &context->workspace;
-    return take(workspace, TM_DEVICE_MEMORY, workspace->overlay, &workspace->used[TM_DEVICE_MEMORY],
+    return take(context, TM_DEVICE_MEMORY, workspace->overlay, &workspace->used[TM_DEVICE_MEMORY],
                 count * size);
 }
 
 void *tm_take(tm_context *context, tm_memory memory, int64_t count, int64_t size) {
     tm_workspace *workspace = &context->workspace;
     if (memory == TM_HOST_MEMORY)
-        return take(workspace, memory, 0, &workspace->used[memory], count * size);
-    return workspace->in_stage ? take(workspace, memory, 0, &workspace->of_stage, count * size)
+        return take(context, memory, 0, &workspace->used[memory], count * size);
+    return workspace->in_stage ? take(context, memory, 0, &workspace->of_stage, count * size)
                                : tm_take_lasting(context, count, size);
 }
 
@@ -53,8 +72,8 @@ void tm_want_shared_scratch(tm_context *context, int64_t bytes) {
 
 void *tm_shared_scratch(const tm_context *context) {
     const tm_workspace *workspace = &context->workspace;
-    return workspace->block[TM_DEVICE_MEMORY] + workspace->overlay +
-           workspace->used[TM_DEVICE_MEMORY];
+    size_t offset = workspace->overlay + workspace->used[TM_DEVICE_MEMORY];
+    return allow(context, workspace->block[TM_DEVICE_MEMORY] + offset, workspace->shared, true);
 }
 
 size_t tm_workspace_bytes(const tm_workspace *workspace, tm_memory memory) {
@@ -68,8 +87,11 @@ void tm_workspace_rewind(tm_context *context, bool measuring) {
         context->workspace.overlay = 0;
     context->workspace.measuring = measuring;
     context->staging.count = 0;
-    for (int memory = 0; memory < TM_MEMORIES; memory++)
+    for (int memory = 0; memory < TM_MEMORIES; memory++) {
         context->workspace.used[memory] = 0;
+        allow(context, context->workspace.block[memory], context->workspace.capacity[memory],
+              false);
+    }
 }
 
 static void release(tm_context *context, tm_memory memory) {
