@@ -9,6 +9,7 @@
 #include "tests/mocks/link.h"
 
 #include <math.h>
+#include <netinet/in.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -76,17 +77,33 @@ static void mpi_takes_over(void) {
     tilemark_destroy(context);
 }
 
-static bool is_connection(int file) {
-    struct sockaddr_storage peer = {0};
-    return getpeername(file, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}) == 0 &&
-           peer.ss_family != AF_UNIX;
+/* Of one end of a TCP socket, or 0. IPv6 has it in the same place. */
+static int port_of(int file, bool far_end) {
+    struct sockaddr_in6 end = {0};
+    socklen_t size = sizeof end;
+    int failed = far_end ? getpeername(file, (struct sockaddr *)&end, &size)
+                         : getsockname(file, (struct sockaddr *)&end, &size);
+    return failed || end.sin6_family == AF_UNIX ? 0 : end.sin6_port;
+}
+
+/* MPI may connect at any time, but only to a port that some rank had before NCCL started. */
+static unsigned char is_older[1 << 16];
+
+static void note_ports(void) {
+    memset(is_older, 0, sizeof is_older);
+    for (int file = 0; file < MOST_FILES; file++)
+        is_older[port_of(file, false)] = true;
+    MPI_Allreduce(MPI_IN_PLACE, is_older, sizeof is_older, MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
+}
+
+static void cut_newer_connections(void) {
+    for (int file = 0; file < MOST_FILES; file++)
+        if (!is_older[port_of(file, false)] && !is_older[port_of(file, true)])
+            shutdown(file, SHUT_RDWR);
 }
 
 static void every_rank_returns(int routine) {
-    bool was_open[MOST_FILES];
-    MPI_Alltoall(MPI_IN_PLACE, 1, MPI_DOUBLE, vector, 1, MPI_DOUBLE, MPI_COMM_WORLD);
-    for (int file = 0; file < MOST_FILES; file++)
-        was_open[file] = is_connection(file);
+    note_ports();
     mock_link = (mock_link_settings){0};
     tilemark_context *context = NULL;
     setup.transport = TILEMARK_COMM_NCCL;
@@ -99,9 +116,8 @@ static void every_rank_returns(int routine) {
     }
 
     mock_link = (mock_link_settings){.is_cut = true, .sees_fault = rank == FAULTY};
-    for (int file = 0; file < MOST_FILES && rank == FAULTY; file++)
-        if (!was_open[file] && is_connection(file))
-            shutdown(file, SHUT_RDWR);
+    if (rank == FAULTY)
+        cut_newer_connections();
     EXPECT(solve(context, routine) == TILEMARK_FAILED);
     EXPECT(
         strstr(tilemark_message(context), setup.device == TILEMARK_GPU ? "NCCL" : "rank 3: cut"));
