@@ -207,6 +207,23 @@ static void wide_panels_and_look_ahead_pass(void **state) {
     expect_all(bench(1, "tm-qr --m 300 --n 9000 --work-tile 300 --check probe"), 1, "pass");
 }
 
+/* Around each height that takes another kernel, and the width of a block. */
+static void small_matrices_pass_in_one_launch(void **state) {
+    (void)state;
+    expect_accurate(bench(1, "tm-qr --m 7,32,33,65,128,257,512,513 --n 8,41,530 --type s,d,c,z "
+                             "--ia 2 --nrhs 0"),
+                    96);
+    const launch *run =
+        bench(1, "tm-qr --nrhs 0 --type d,z --file %s --file %s --file %s --file %s --file %s",
+              array_file("ones.mtx", 150, 90, ones),
+              array_file("sizes.mtx", 150, 90, columns_of_every_size),
+              array_file("rows.mtx", 150, 90, graded_rows), array_file("kahan.mtx", 150, 90, kahan),
+              array_file("sparse.mtx", 300, 260, sparse_with_zero_columns));
+    expect_accurate(run, 10);
+    for (int k = 0; k < 10; k++)
+        assert_int_equal(number(record(run, k), "notes.fallbacks"), 0);
+}
+
 static void nccl_carries_the_panels(void **state) {
     (void)state;
     const launch *run = bench_over_nccl(4, "tm-qr --m 1200 --n 1100 --nb 128 --work-tile same "
@@ -239,6 +256,7 @@ int main(void) {
     };
     const struct CMUnitTest gpu_tests[] = {
         cmocka_unit_test(wide_panels_and_look_ahead_pass),
+        cmocka_unit_test(small_matrices_pass_in_one_launch),
         cmocka_unit_test(nccl_carries_the_panels),
     };
     return run_on_both(tests) + run_on("cpu", cpu_tests) + run_on("gpu", gpu_tests);

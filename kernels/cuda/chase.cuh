@@ -9,8 +9,6 @@
 #include "kernels/cuda/fragment.cuh"
 #include "kernels/dense/chase_kernels.h"
 
-#define EACH_OF(k, count) _Pragma("unroll") for (int k = 0; k < (count); k++)
-
 enum {
     WIDTH = 64,
     STAIRS = 8,
@@ -56,11 +54,6 @@ TM_INLINE void put_in_record(RealOf<T> *record, int place, T x) {
     record[place] = real_part(x);
     if constexpr (Traits<T>::is_complex)
         record[RECORD + place] = x.im;
-}
-
-template <typename T>
-TM_INLINE T from_parts(double re, double im) {
-    return as<T>(Complex<double>{re, im});
 }
 
 template <typename R>

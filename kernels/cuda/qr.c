@@ -52,6 +52,7 @@ const tm_qr_kernels tm_cuda_qr = {
     .each_entry = tm_cuda_qr_each_entry,
     .measure = tm_cuda_qr_measure,
     .rebuild = tm_cuda_qr_rebuild,
+    .factor_short = tm_cuda_qr_factor_short,
     .scratch_size = scratch_size,
     .householder = householder,
     .form_q = form_q,

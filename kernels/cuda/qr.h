@@ -16,6 +16,7 @@ void tm_cuda_qr_measure(tm_device *device, tm_queue queue, tm_view gram, tm_view
                         tm_qr_column *columns);
 void tm_cuda_qr_rebuild(tm_device *device, tm_queue queue, tm_view stack, tm_view t_adjoint,
                         double share);
+void tm_cuda_qr_factor_short(tm_device *device, tm_queue queue, tm_view a, void *tau);
 
 #ifdef __cplusplus
 }

@@ -5,6 +5,7 @@
 #include "kernels/cuda/cuda.h"
 
 #define TM_INLINE static __device__ __forceinline__
+#define EACH_OF(k, count) _Pragma("unroll") for (int k = 0; k < (count); k++)
 
 template <typename R>
 struct alignas(2 * sizeof(R)) Complex {
@@ -60,6 +61,11 @@ TM_INLINE To as(From x) {
         return {RealOf<To>(real_part(x)), RealOf<To>(imaginary_part(x))};
     else
         return To(real_part(x));
+}
+
+template <typename T>
+TM_INLINE T from_parts(double re, double im) {
+    return as<T>(Complex<double>{re, im});
 }
 
 template <typename T>

@@ -10,8 +10,7 @@
 #define TM_CHASE_KERNELS_H
 
 #include "kernels/core/device.h"
-
-#include <math.h>
+#include "kernels/dense/reflection.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -62,33 +61,6 @@ TM_SHARED void *tm_chase_kept(const tm_chase_share *share, int64_t group) {
     if (!share->data || tm_chase_owner(share, group) != share->rank)
         return NULL;
     return (char *)share->data + tm_chase_offset(share, group) * tm_type_size(share->type);
-}
-
-/* With v = (1, scale x(1:)) and H = I - tau v v', H' x = (beta, 0, ..., 0). */
-typedef struct {
-    double beta, tau_re, tau_im, scale_re, scale_im;
-} tm_reflection;
-
-/* From x(0) and the sum of the other entries' squares. The matrix has entries near 1, so what is
- * too small to be squared accurately is dropped. */
-TM_SHARED tm_reflection tm_reflect(double re, double im, double others) {
-    tm_reflection h = {re, 0, 0, 0, 0};
-    if (others + im * im < 0x1p-900)
-        return h;
-    double squares = others + (im * im + re * re);
-#ifdef __CUDA_ARCH__
-    double over_beta = -copysign(rsqrt(squares), re);
-#else
-    double over_beta = -copysign(1 / sqrt(squares), re);
-#endif
-    h.beta = squares * over_beta;
-    h.tau_re = 1 - re * over_beta;
-    h.tau_im = -im * over_beta;
-    double ratio =
-        -over_beta * (1 / (im == 0 ? h.tau_re : h.tau_re * h.tau_re + h.tau_im * h.tau_im));
-    h.scale_re = im == 0 ? ratio : ratio * h.tau_re;
-    h.scale_im = -ratio * h.tau_im;
-    return h;
 }
 
 typedef struct tm_chase_kernels {

@@ -2,6 +2,7 @@
 #include "kernels/dense/qr.h"
 
 #include "kernels/core/ops.h"
+#include "kernels/dense/qr_kernels.h"
 #include "kernels/dist/collectives.h"
 #include "kernels/dist/operand.h"
 
@@ -29,12 +30,26 @@ int64_t tm_qr_tile(tm_context *context, tm_matrix a) {
                         best_width(context, reflector_count(a)));
 }
 
+static tm_matrix rest_from(tm_matrix a, int64_t first) {
+    return tm_submatrix(a, tm_span(first, a.rows.size), tm_span(first, a.cols.size));
+}
+
+/* Whether one launch factors the matrix sooner than panels do. */
+static bool is_small(const tm_context *context, tm_matrix a) {
+    enum { MOST_ENTRIES = 1 << 20 };
+    return context->device->ops->qr->factor_short && context->grid.size == 1 &&
+           context->settings.work_tile == TILEMARK_TILE_AUTO && a.rows.size <= TM_QR_SHORT_ROWS &&
+           a.rows.size * a.cols.size <= MOST_ENTRIES;
+}
+
 tm_qr tm_qr_plan(tm_context *context, tm_matrix a, int64_t tile) {
     int64_t count = reflector_count(a);
     int64_t even = tm_ceil_div(tile, tm_ceil_div(tile, widest_panel(context, count)));
     tm_qr plan = {.a = a};
     plan.width = tm_max(1, tm_min(tm_panel_width(context, count, even), count));
     plan.tau = tm_take_by_columns(context, a.local.type, count, 1);
+    if (is_small(context, a))
+        return plan;
     plan.store = tm_reflector_store_plan(context, a, count, plan.width);
     plan.panel = tm_qr_panel_plan(context, a.local.type, a.rows, plan.width);
     return plan;
@@ -71,6 +86,13 @@ void tm_qr_run(tm_context *context, const tm_qr *plan) {
     tm_zero(context, TM_AHEAD, plan->tau);
     tm_range cols = panel_from(context, plan, 0);
     for (int64_t step = 0; tm_length(cols) > 0; step++) {
+        tm_matrix rest = rest_from(a, cols.first);
+        if (is_small(context, rest)) {
+            tm_after(context, TM_AHEAD, TM_BULK);
+            TM_KERNEL(context, TM_AHEAD, qr, factor_short, rest.local,
+                      tm_rows(plan->tau, cols.first, plan->tau.rows).data);
+            break;
+        }
         tm_range next = panel_from(context, plan, cols.end);
         tm_reflectors h = factor_panel(context, plan, step, cols);
         /* [A12; A22] = H' [A12; A22], the next panel first */

@@ -44,6 +44,9 @@ static inline bool tm_is_aligned(tm_view a) {
     return (uintptr_t)a.data % TM_PACKED_ALIGNMENT == 0 && a.ld == tm_packed_ld(a.type, a.ld);
 }
 
+/* So many entries of a column, and of a reflector, fit the registers of a warp in every type. */
+enum { TM_QR_SHORT_ROWS = 512 };
+
 typedef struct tm_qr_kernels {
     /* The lower triangle of A'B, for aligned A and B of one shape, with long sums split up to keep
      * them accurate. The other triangle may be overwritten; up to TM_QR_WHOLE_GRAM columns, it
@@ -64,6 +67,9 @@ typedef struct tm_qr_kernels {
      * sets B = B inverse(U) and T' = -inverse(V1) S U'. `share` is as in tm_panel_work. */
     void (*rebuild)(tm_device *device, tm_queue queue, tm_view stack, tm_view t_adjoint,
                     double share);
+
+    /* LAPACK's geqrf, for any number of columns of up to TM_QR_SHORT_ROWS. The CPU has none. */
+    void (*factor_short)(tm_device *device, tm_queue queue, tm_view a, void *tau);
 
     /* LAPACK's geqrf and orgqr, on TM_AHEAD, with a column of scratch space. That has enough
      * entries for a matrix up to the size that was asked about. */
